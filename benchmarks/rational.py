@@ -19,7 +19,7 @@ def speed(rng):
     print(f"| {HISTORIES:,} different histories | uses | first call, s | later, s | target, s |")
     print("|---|--:|--:|--:|--:|")
     cases = [("Burrell", BURRELL, 20, 20), ("decay", Environment(revival_interval=math.inf), 5, 5)]
-    spans = [(0, 0), (2, 2), (4, 4), (0, 6), (6, 6), (10, 10)]
+    spans = [(0, 0), (2, 2), (4, 4), (0, 6), (6, 6), (8, 8), (10, 10)]
     cases += [("decay and revivals", LANGUAGE, *span) for span in spans]
     for name, environment, fewest, most in cases:
         ages = rng.uniform(1, 1000, HISTORIES)

@@ -9,7 +9,16 @@ from rational.brute_force import lives, weighted_need
 from scipy import integrate, special, stats
 
 from recovery import InputError
-from recovery.rational import BURRELL, LANGUAGE, Environment, burrell_need, history_log_odds
+from recovery.rational import (
+    BURRELL,
+    LANGUAGE,
+    Environment,
+    burrell_need,
+    chains,
+    history_log_odds,
+    quadrature,
+    revivals,
+)
 
 BUSY = Environment(shape=1.5, scale=0.3, decay=0.3, revival_interval=12)
 NO_REVIVALS = Environment(revival_interval=math.inf)
@@ -64,6 +73,7 @@ def test_the_extension_matches_lives_selected_by_their_history(interval):
         ([100, 110], 500, LANGUAGE),
         ([2, 3, 50, 51, 55, 120, 121, 200], 240, LANGUAGE),
         (list(range(1, 21)), 60, LANGUAGE),
+        (list(range(4, 201, 4)), 230, LANGUAGE),
         ([1, 9, 10], 40, BUSY),
         ([5, 20], 300, Environment(revival_interval=3000)),
     ],
@@ -72,6 +82,27 @@ def test_the_extension_matches_simulation_weighted_by_an_exact_history(uses, age
     expected, error = weighted_need(uses, age, environment, 400_000, np.random.default_rng(3))
     assert error < 0.03 * expected
     assert abs(need(uses, age, environment) - expected) < 4 * error + ACCURACY * expected
+
+
+@pytest.mark.parametrize(
+    ("count", "environment"),
+    [(6, LANGUAGE), (10, LANGUAGE), (9, BUSY), (7, Environment(2, 2, 0.003, 1000))],
+)
+def test_more_nodes_and_longer_chains_change_little(count, environment, monkeypatch):
+    # Bursts and clusters are the hard cases, and simulation is too noisy for them.
+    rng = np.random.default_rng(5)
+    ages, widths = rng.uniform(64, 255, 48), 10 ** rng.uniform(-3, 0, (48, 1))
+    starts = rng.choice([0, 1, 0.3], (48, 1)) * (
+        rng.random((48, count)) < rng.uniform(0, 2, (48, 1))
+    )
+    uses = (starts * (1 - widths) + widths * rng.random((48, count))) * ages[:, None]
+    usual = history_log_odds(uses, ages, environment)
+    monkeypatch.setattr(quadrature, "_STEP", 1)
+    monkeypatch.setattr(quadrature, "_NEGLIGIBLE", 15)
+    monkeypatch.setattr(chains, "_TERMS", np.array([48]))
+    monkeypatch.setattr(revivals, "_nodes", revivals._nodes.__wrapped__)
+    finer = history_log_odds(uses, ages, environment)
+    assert 0 < np.abs(usual - finer).max() < ACCURACY
 
 
 def test_decay_without_revivals_matches_quadrature():
@@ -107,9 +138,10 @@ def test_long_after_a_burst_need_falls_as_one_over_the_age(count):
     assert need(np.arange(count), age) * age == pytest.approx(0.164 + count, rel=0.03)
 
 
-def test_after_a_long_burst_and_a_silence_need_is_the_chance_of_a_revival():
+@pytest.mark.parametrize("count", [20, 50])
+def test_after_a_long_burst_and_a_silence_need_is_the_chance_of_a_revival(count):
     # The memory is surely desirable, and surely decayed: the next revival will bring a use.
-    assert need(np.arange(1, 21), 700) == pytest.approx(1 / 333, rel=ACCURACY)
+    assert need(np.linspace(1, 20, count), 700) == pytest.approx(1 / 333, rel=ACCURACY)
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

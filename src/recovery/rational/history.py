@@ -12,10 +12,8 @@ from recovery.blocks import map_blocks
 from recovery.errors import InputError
 from recovery.rational.environment import BURRELL, LANGUAGE, Environment
 from recovery.rational.quadrature import SPAN, decay_rule
-from recovery.rational.revivals import with_revivals
+from recovery.rational.revivals import MOST_USES, with_revivals
 
-MOST_USES = 50
-"""In one history, where there are revivals: the work grows as its fourth power."""
 OLDEST = 1e12
 
 
@@ -83,7 +81,7 @@ def _log_silence(shape: Any, exposure: Any, more: Any) -> jax.Array:
 def _without_revivals(gaps: np.ndarray, environment: Environment, oldest: float) -> np.ndarray:
     """Given its decay, a memory follows Burrell's model on a clock that slows down."""
     uses, times = len(gaps) - 1, np.cumsum(gaps, axis=0)
-    decays, log_weights = (x[:, None] for x in decay_rule(environment, uses, oldest, fineness=4))
+    decays, log_weights = (x[:, None] for x in decay_rule(environment, uses, oldest, fineness=3))
     prior = environment.shape + uses, 1 / environment.scale
     lanes = times[:-1].sum(axis=0), times[-1]
     return map_blocks(lambda x: _average_decays(decays, log_weights, *prior, *x), lanes, 256)

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from recovery.errors import InputError
 from recovery.rational import LANGUAGE, Environment
-from recovery.rational.history import MOST_USES, OLDEST
+from recovery.rational.history import OLDEST
+from recovery.rational.revivals import MOST_USES
 from recovery.simulate import Generator, Mixture, RationalPopulation
 from recovery.simulate.rational import StudyHistory
 from recovery.study.validation import Count, Number, Settings, at, checked

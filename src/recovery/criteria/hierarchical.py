@@ -40,3 +40,8 @@ def bicm(fits: Fits) -> Scores:
 def waic(fits: Fits) -> Scores:
     """-2 (lppd - summed variance of the log likelihood), over cells (Watanabe, 2010)."""
     return by_batch_means(fits["pointwise"] + fits["pointwise_variance"] / 2)
+
+
+def loo(fits: Fits) -> Scores:
+    """-2 ln of each cell's density given all the others, summed (Vehtari et al., 2017)."""
+    return by_batch_means(fits["loo"])

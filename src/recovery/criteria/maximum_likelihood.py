@@ -6,7 +6,8 @@ from recovery.criteria.choice import choose
 from recovery.criteria.scores import Fits, Scores
 
 
-def _each_aic(fits: Fits) -> np.ndarray:
+def each_aic(fits: Fits) -> np.ndarray:
+    """(candidates, experiments, fits)."""
     return fits["deviance"] + 2 * fits.sizes[:, None, None]
 
 
@@ -17,7 +18,7 @@ def deviance(fits: Fits) -> Scores:
 
 def aic(fits: Fits) -> Scores:
     """Deviance + 2k."""
-    return Scores(fits.summed(_each_aic(fits)))
+    return Scores(fits.summed(each_aic(fits)))
 
 
 def bic(fits: Fits) -> Scores:
@@ -28,4 +29,4 @@ def bic(fits: Fits) -> Scores:
 
 def votes(fits: Fits) -> Scores:
     """The number of people whose AIC is lowest for the curve. Ties share a vote."""
-    return Scores(fits.summed(choose(_each_aic(fits))))
+    return Scores(fits.summed(choose(each_aic(fits))))

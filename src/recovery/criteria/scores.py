@@ -1,6 +1,6 @@
 """What a criterion takes and what it gives."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,6 +18,14 @@ class Fits:
     measured: Mapping[str, np.ndarray]
     sizes: np.ndarray
     """Each candidate's number of parameters."""
+
+    @classmethod
+    def of(cls, measured: Sequence[Mapping[str, np.ndarray]], curves: Sequence[Sized]) -> "Fits":
+        """From what was measured of each of `curves`."""
+        # What has an axis of parameters differs in shape between curves; no criterion needs it.
+        alike = [name for name in measured[0] if len({each[name].shape for each in measured}) == 1]
+        arrays = {name: np.stack([each[name] for each in measured]) for name in alike}
+        return cls(arrays, np.array([len(curve) for curve in curves]))
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.measured[name]

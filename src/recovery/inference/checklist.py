@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
+from recovery.inference.verdicts import own_cells
+
 _LEAST_LAGS = 9
 _LEAST_LAG_RATIO = 50
 _EDGE = 0.05
@@ -23,7 +25,7 @@ class Check(NamedTuple):
 
 def checklist(one: xr.Dataset) -> list[Check]:
     """For one condition: by the curve-free model or, without it, by the pooled counts."""
-    lags = one.cell_lag.values[one.cell_condition.values == one.condition.item()]
+    lags = one.cell_lag.values[own_cells(one)]
     ratio = lags.max() / lags[lags > 0].min() if lags.any() else 1.0
     bins = one.sel(bin=one.bin_trials.notnull().values)
     free, low, high = bins.free_accuracy.transpose("statistic", "bin").values

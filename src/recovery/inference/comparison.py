@@ -5,36 +5,23 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from recovery.criteria import CRITERIA, Criterion, Fits, Scores, choose, weights
+from recovery.criteria import FIT_CRITERIA, Fits, Scores, choose, weights
 from recovery.criteria.fia import unmet_bound
-from recovery.criteria.hierarchical import by_batch_means
+from recovery.criteria.maximum_likelihood import each_aic
 from recovery.curves import Curve
 from recovery.inference.layout import Findings, interval
 from recovery.inference.maximum_likelihood import Fitted
-from recovery.inference.variants import AS_GIVEN, VARIANTS
-from recovery.measures import Measured
+from recovery.inference.variants import AS_GIVEN, VARIANTS, refit_criterion
 
 PERCENTILES = np.arange(1, 200) / 2
-_LOO = Criterion(lambda fits: by_batch_means(fits["loo"]), "posterior")
 _PAIRINGS = 10
-
-
-def criterion(analysis: str, name: str) -> Criterion:
-    return _LOO if name == "loo" else CRITERIA[analysis][name]
 
 
 def as_fits(fitted: Mapping[Curve, Fitted], variant: str = AS_GIVEN) -> Fits | None:
     """None unless every curve has that variant."""
     if not all(variant in each.measured for each in fitted.values()):
         return None
-    return stacked([each.measured[variant] for each in fitted.values()], list(fitted))
-
-
-def stacked(measured: Sequence[Measured], curves: Sequence[Curve]) -> Fits:
-    # What has an axis of parameters differs in shape between curves; no criterion needs it.
-    shared = [name for name in measured[0] if len({each[name].shape for each in measured}) == 1]
-    arrays = {name: np.stack([each[name] for each in measured]) for name in shared}
-    return Fits(arrays, np.array([len(curve) for curve in curves]))
+    return Fits.of([each.measured[variant] for each in fitted.values()], list(fitted))
 
 
 def put_scores(scores: Scores, higher_wins: bool, found: Findings) -> None:
@@ -50,7 +37,7 @@ def compare_curves(
     if (fits := as_fits(fitted)) is None:
         return
     for name in criteria:
-        if not (chosen := criterion(analysis, name)).calibrated:
+        if not (chosen := FIT_CRITERIA[analysis][name]).calibrated:
             own = as_fits(fitted, chosen.measure) or fits
             put_scores(chosen.score(own), chosen.higher_wins, found.at(criterion=name))
             if name == "fia":
@@ -60,12 +47,14 @@ def compare_curves(
         return
     for variant in VARIANTS:
         if (refits := as_fits(fitted, variant)) is not None:
-            aic = CRITERIA[analysis]["aic"].score(refits).value[:, 0]
-            found.at(variant=variant).put(variant_tried=True, variant_score=aic, variant_score_se=0)
+            score = FIT_CRITERIA[analysis][refit_criterion(analysis)].score(refits).value[:, 0]
+            found.at(variant=variant).put(
+                variant_tried=True, variant_score=score, variant_score_se=0
+            )
     if analysis == "individual":
         found.put(left_out=(~fits.used).sum())
         for pair in itertools.permutations(range(len(fitted)), 2) if fits.answered[0] else ():
-            each = (fits["deviance"] + 2 * fits.sizes[:, None, None])[list(pair)]
+            each = each_aic(fits)[list(pair)]
             first, second = (list(fitted)[index].name for index in pair)
             found.at(curve=first, rival=second).put(wins=fits.summed(choose(each))[0, 0])
 

@@ -26,7 +26,7 @@ VARIABLES = {
     "participant_deviance": (f"{_FIT} participant", "as deviance"),
     "participant_estimate": (f"{_FIT} participant parameter statistic", "a person's parameter"),
     "participant_at_bound": (f"{_FIT} participant parameter", "as at_bound"),
-    "score": (_SCORE, "lower wins, but for votes and bms"),
+    "score": (_SCORE, "lower wins, but for a criterion that counts people"),
     "score_se": (_SCORE, "Monte Carlo error of the score"),
     "weight": (_SCORE, "in proportion to exp(-score / 2), or to a score whose highest wins"),
     "selected": (_SCORE, "share of the win: ties share"),

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from recovery.counts import Counts
-from recovery.criteria import CRITERIA, Scores
+from recovery.criteria import CRITERIA, Fits, Scores
 from recovery.criteria.pbcm import learn_offsets
 from recovery.curves import Curve
 from recovery.fitting import ml
-from recovery.inference.comparison import as_fits, put_scores, stacked
+from recovery.inference.comparison import as_fits, put_scores
 from recovery.inference.condition import at_values
 from recovery.inference.layout import Findings
 from recovery.inference.maximum_likelihood import Fitted
@@ -56,7 +56,7 @@ def simulate_from(job: Job, draws: Any) -> np.ndarray:
             for curve in curves
         )
         measured = [measure(criterion.measure, job.analysis, batch) for batch in batches]
-        parts.append(criterion.score(stacked(measured, curves)).value)
+        parts.append(criterion.score(Fits.of(measured, curves)).value)
     return np.concatenate(parts, axis=1)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field
 
-from recovery.criteria import CRITERIA, DEFAULT_CRITERIA
+from recovery.criteria import DEFAULT_CRITERIA, FIT_CRITERIA
 from recovery.curves import Curve, Task
 from recovery.datafile import read_counts
 from recovery.errors import InputError, unknown
@@ -25,12 +25,7 @@ from recovery.study.priors import read_priors
 from recovery.study.validation import BelowOne, Count, Number, Text, at, checked
 from recovery.units import to_lag
 
-ANALYSES = ("individual", "group", "hierarchical")
 _CANDIDATES = ("exponential", "power", "pareto")
-_OFFERED = {
-    analysis: (*CRITERIA[analysis], *["loo"] * (analysis == "hierarchical"))
-    for analysis in ANALYSES
-}
 _HIERARCHICAL_DEFAULTS = (*DEFAULT_CRITERIA["hierarchical"], "bicm", "loo")
 _NO_UNIT = "units"
 
@@ -133,11 +128,11 @@ def read_request(data: str | Path | pd.DataFrame, content: Mapping[str, Any]) ->
 
 
 def _criteria(settings: FitSettings) -> dict[str, tuple[str, ...]]:
-    analyses = settings.analyses or ANALYSES
-    if others := [name for name in analyses if name not in ANALYSES]:
+    analyses = settings.analyses or list(FIT_CRITERIA)
+    if others := [name for name in analyses if name not in FIT_CRITERIA]:
         raise InputError(f"analyses: '{others[0]}' needs to know the truth, so only run has it")
     content = settings.criteria or {"hierarchical": _HIERARCHICAL_DEFAULTS}
-    return read_criteria(content, [name for name in ANALYSES if name in analyses], _OFFERED)
+    return read_criteria(content, [name for name in FIT_CRITERIA if name in analyses], FIT_CRITERIA)
 
 
 def _guesses(content: Any, labels: list[str]) -> dict[str, float]:

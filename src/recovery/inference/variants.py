@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from recovery.counts import Counts
+from recovery.criteria import DEFAULT_CRITERIA
 from recovery.curves import Curve, Task
 from recovery.distributions import Distribution
 from recovery.inference.condition import Condition
@@ -78,6 +79,11 @@ class Job:
             changes = {**given.priors.changes, f"{self.curve.name}.asymptote": _ZERO}
             found[NO_ASYMPTOTE] = replace(given, priors=replace(given.priors, changes=changes))
         return found
+
+
+def refit_criterion(analysis: str) -> str:
+    """The one criterion that refits are scored by: the analysis's headline."""
+    return DEFAULT_CRITERIA[analysis][0]
 
 
 def has_asymptote(curve: Curve) -> bool:

@@ -4,14 +4,16 @@ import json
 import math
 from typing import NamedTuple
 
+import numpy as np
 import xarray as xr
 
-from recovery.criteria import CRITERIA, choose
+from recovery.criteria import FIT_CRITERIA, choose
 from recovery.inference.variants import AS_GIVEN, NO_ASYMPTOTE, VARIANTS
+from recovery.study.goals import ANALYSES
 
-_LEADING = ("hierarchical", "group", "individual")
 _SIGNIFICANT = 0.05
-_SURE = 0.95
+SURE = 0.95
+"""The probability with which an asymptote must exceed the margin."""
 
 
 class Dispersion(NamedTuple):
@@ -66,6 +68,15 @@ def parameters_of(results: xr.Dataset) -> dict[str, list[str]]:
     return json.loads(results.attrs["parameters"])
 
 
+def study_files(results: xr.Dataset) -> list[str]:
+    return [each["file"] for each in json.loads(results.attrs["studies"]).values() if each["file"]]
+
+
+def own_cells(one: xr.Dataset) -> np.ndarray:
+    """Which of the file's cells belong to this condition."""
+    return one.cell_condition.values == one.condition.item()
+
+
 def dispersion_of(one: xr.Dataset) -> Dispersion | None:
     for analysis in ("hierarchical", "individual", "group"):
         if analysis in one.analysis and one.dispersion.sel(analysis=analysis).notnull().any():
@@ -85,14 +96,14 @@ def _inflation(one: xr.Dataset) -> float:
 def function_verdict(one: xr.Dataset) -> Function | None:
     """By the first criterion of the best analysis that has an answer."""
     criteria = criteria_of(one)
-    for analysis, criterion in ((a, criteria[a][0]) for a in _LEADING if a in criteria):
+    for analysis, criterion in ((a, criteria[a][0]) for a in ANALYSES if a in criteria):
         scored = one[["score", "score_se", "weight", "selected"]].sel(
             analysis=analysis, criterion=criterion, drop=True
         )
         table = scored.to_pandas().dropna()
         if not len(table):
             continue
-        counted = criterion in CRITERIA[analysis] and CRITERIA[analysis][criterion].higher_wins
+        counted = FIT_CRITERIA[analysis][criterion].counts_people
         table = table.sort_values("score", ascending=not counted, kind="stable")
         winners = list(table.index[table.selected > 0])
         if len(table) == 1 or len(winners) > 1:
@@ -109,7 +120,7 @@ def function_verdict(one: xr.Dataset) -> Function | None:
 
 
 def fate_answer(log_ratio: float, above_margin: float, decisive: float) -> str:
-    if log_ratio >= math.log(decisive) and above_margin >= _SURE:
+    if log_ratio >= math.log(decisive) and above_margin >= SURE:
         return "above chance"
     return "falls to chance" if log_ratio <= -math.log(decisive) else "undecided"
 

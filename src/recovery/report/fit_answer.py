@@ -18,6 +18,9 @@ from recovery.report.fit_trust import trust
 from recovery.report.fit_words import odds, probability
 from recovery.report.words import listing
 
+MOST_CONTRASTS = 15
+"""Of the sentences on pairs of conditions, how many are shown."""
+
 
 class Answer(NamedTuple):
     function: str
@@ -53,7 +56,7 @@ def _function(one: xr.Dataset, verdict: Function | None) -> str:
     error = f", Monte Carlo error {verdict.error:.2g}" if verdict.error else ""
     lead = f"{method}: a lead of {verdict.lead:.1f}{error}"
     if math.isnan(verdict.log_ratio):
-        return f"Most people follow {winner}, ahead of {verdict.runner_up} ({lead})."
+        return f"More people follow {winner} than {verdict.runner_up}, which is next ({lead})."
     strength = f"over {verdict.runner_up} by {odds(verdict.log_ratio)} ({lead})"
     if verdict.decisive:
         return f"The data favour {winner} {strength}."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import xarray as xr
 
-from recovery.inference.verdicts import criteria_of, parameters_of
+from recovery.inference.verdicts import criteria_of, own_cells, parameters_of
 from recovery.plurals import counted
 
 _HIGH_PARETO_K = 0.7
@@ -83,7 +83,7 @@ def _of_sampling(fits: xr.Dataset) -> Iterator[str]:
         )
     if "dic" in names and len(negative := fits.curve.values[fits.p_d < 0]):
         yield f"pD is negative for {', '.join(negative)}, so dic is unreliable."
-    own = fits.cell_pareto_k.sel(cell=fits.cell_condition.values == fits.condition.item())
+    own = fits.cell_pareto_k.sel(cell=own_cells(fits))
     if "loo" in names and (high := (own > _HIGH_PARETO_K).sum("cell")).any():
         counts = ", ".join(f"{curve} {n}" for curve, n in high.to_series().items() if n)
         yield (

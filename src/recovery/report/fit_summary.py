@@ -1,7 +1,6 @@
 """What `fit` prints: first what it read, then the tables and the answers."""
 
 import itertools
-import json
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,13 +9,14 @@ from rich.console import RenderableType
 
 from recovery.inference.checklist import checklist
 from recovery.inference.settings import Request
-from recovery.inference.variants import NO_ASYMPTOTE
-from recovery.inference.verdicts import criteria_of, function_verdict, parameters_of
-from recovery.report.fit_answer import answer, contrasts
+from recovery.inference.variants import NO_ASYMPTOTE, refit_criterion
+from recovery.inference.verdicts import criteria_of, function_verdict, parameters_of, study_files
+from recovery.report.fit_answer import MOST_CONTRASTS, answer, contrasts
+from recovery.report.fit_words import counting_criteria
 from recovery.report.terminal import printable, table
+from recovery.report.words import listing
 
 Blocks = Iterator[RenderableType]
-_MOST_CONTRASTS = 15
 
 
 def _span(first: float, last: float) -> str:
@@ -73,9 +73,9 @@ def fit_summary(results: xr.Dataset) -> Blocks:
         yield ""
     if differences := contrasts(results):
         yield "Between conditions (contrasts.csv has every curve and pair)"
-        yield from (printable(f"- {sentence}") for sentence in differences[:_MOST_CONTRASTS])
+        yield from (printable(f"- {sentence}") for sentence in differences[:MOST_CONTRASTS])
         yield ""
-    if files := [x["file"] for x in json.loads(results.attrs["studies"]).values() if x["file"]]:
+    if files := study_files(results):
         yield printable(
             f"`recovery run` on {files[0]} says how often this design would find the true curve."
         )
@@ -102,7 +102,8 @@ def score_blocks(one: xr.Dataset) -> Blocks:
         for analysis, names in criteria_of(one).items()
         for name in names
     ]
-    yield "Scores +/- Monte Carlo errors (weights); * is best. Lower wins, but for votes and bms."
+    but = f", but for {listing(counting)}" if (counting := counting_criteria(one)) else ""
+    yield f"Scores +/- Monte Carlo errors (weights); * is best. Lower wins{but}."
     yield table(["analysis", "criterion", *one.curve.values], rows, labels=2)
 
 
@@ -185,7 +186,7 @@ def sensitivity_blocks(one: xr.Dataset) -> Blocks:
     scores = refits.variant_score.sel(variant=refits.variant_tried.any("curve")).to_pandas()
     scores = scores.drop(NO_ASYMPTOTE, errors="ignore")
     if len(scores) > 1 and len(scores.columns) > 1:
-        used = "evidence" if verdict.analysis == "hierarchical" else "aic"
+        used = refit_criterion(verdict.analysis)
         rows = [
             [name, *("-" if np.isnan(x) else f"{x:.1f}" for x in row - row.min())]
             for name, row in scores.iterrows()

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 
 import xarray as xr
 
-from recovery.inference.variants import AS_GIVEN, FIRST_SESSION, PRIORS, TIME_SCALES
+from recovery.inference.variants import (
+    AS_GIVEN,
+    FIRST_SESSION,
+    PRIORS,
+    TIME_SCALES,
+    refit_criterion,
+)
 from recovery.inference.verdicts import (
     Function,
     criteria_of,
@@ -52,7 +58,7 @@ def _refits(one: xr.Dataset, verdict: Function) -> Iterator[str]:
     if not (given := winners.get(AS_GIVEN)):
         return
     sure = decisive_variants(one, verdict.analysis, given)
-    used = "evidence" if verdict.analysis == "hierarchical" else "aic"
+    used = refit_criterion(verdict.analysis)
     subject = "The verdict" if used == verdict.criterion else f"The verdict by {used}"
     for what, variants in (("the priors", PRIORS), ("time_scale", TIME_SCALES)):
         tried = {name: winners[name] for name in variants if winners.get(name)}

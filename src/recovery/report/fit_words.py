@@ -1,6 +1,10 @@
-"""Odds and probabilities as a fit's sentences give them."""
+"""Odds, probabilities and criteria as a fit's sentences give them."""
 
 import math
+
+import xarray as xr
+
+from recovery.criteria import BY_NAME
 
 _MILLION = math.log(1e6)
 
@@ -14,3 +18,8 @@ def odds(log_ratio: float) -> str:
 
 def probability(value: float) -> str:
     return "over 99%" if value > 0.99 else "under 1%" if value < 0.01 else f"{value:.0%}"
+
+
+def counting_criteria(one: xr.Dataset) -> list[str]:
+    """Those of a fit's criteria that count people, so that the highest score wins."""
+    return [name for name in one.criterion.values.tolist() if BY_NAME[name].counts_people]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rich.cells import cell_len, set_cell_size
 
-from recovery.criteria import WORDING
+from recovery.criteria import BY_NAME
 from recovery.units import SECONDS
 
 _UNITS = ("y", "d", "h", "min", "s", "ms")
@@ -51,7 +51,7 @@ def shortened(label: object, most: int) -> str:
 
 
 def criterion_name(criterion: str) -> str:
-    return WORDING[criterion].label if criterion in WORDING else criterion
+    return BY_NAME[criterion].label
 
 
 def method_name(analysis: str, criterion: str) -> str:

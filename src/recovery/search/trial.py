@@ -78,13 +78,8 @@ class Trial:
         if self.method.analysis == "group":
             batches = [counts.pooled() for counts in batches]
         measured = [self._measure(first_copy(curve), batches) for curve in candidates]
-        sizes = np.array([len(curve) for curve in candidates])
-        values = np.array(
-            [
-                rule.score(Fits({k: np.array([m[k] for m in each]) for k in each[0]}, sizes)).value
-                for each in zip(*measured, strict=True)
-            ]
-        )
+        fits = (Fits.of(each, candidates) for each in zip(*measured, strict=True))
+        values = np.array([rule.score(each).value for each in fits])
         with np.errstate(invalid="ignore"):
             return (values - values.min(axis=1, keepdims=True)).astype(np.float32)
 

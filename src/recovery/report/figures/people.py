@@ -12,6 +12,7 @@ import pandas as pd
 import xarray as xr
 from matplotlib.scale import SymmetricalLogTransform
 
+from recovery.inference.verdicts import own_cells
 from recovery.report.figures.fitted import fitted_curves
 from recovery.report.figures.sheet import Chart, Sheet
 from recovery.report.figures.style import FAINT, GREY, INK, Style, dashed, plain
@@ -27,7 +28,7 @@ _MOST_CURVES = 4
 
 def _by_person(one: xr.Dataset, predicted: dict[str, np.ndarray]) -> pd.DataFrame:
     """A row for each person and bin of lags, with `x` from 0 to 1, `correct` and each curve."""
-    own = one.cell_condition.values == one.condition.item()
+    own = own_cells(one)
     lag, trials = one.cell_lag.values[own], one.cell_trials.values[own]
     first, last = lag[lag > 0].min(), lag.max()
     x = SymmetricalLogTransform(10, first, 0.2 * np.log10(last / first) + 0.1).transform(lag)
@@ -89,7 +90,7 @@ def _draw(
 
 def people_charts(one: xr.Dataset, most: int) -> Iterator[Chart]:
     """For up to `most` people, in the order of the file."""
-    own = one.cell_condition.values == one.condition.item()
+    own = own_cells(one)
     names, lags = pd.unique(one.cell_participant.values[own]), one.cell_lag.values[own]
     if len(lags) == len(names) or not lags.any():
         return

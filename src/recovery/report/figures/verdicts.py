@@ -13,9 +13,8 @@ from recovery.report.figures.sheet import Chart, Sheet
 from recovery.report.figures.style import BLUE, FAINT, INK, ORANGE, marked
 from recovery.report.figures.truths import left_out
 from recovery.report.fit_answer import curve_for_contrasts
-from recovery.report.words import method_name
-
-_R_HAT, _EFFECTIVE_SAMPLES = 1.01, 400
+from recovery.report.fit_words import counting_criteria
+from recovery.report.words import criterion_name, listing, method_name
 
 
 def weights(one: xr.Dataset) -> Iterator[Chart]:
@@ -32,11 +31,13 @@ def weights(one: xr.Dataset) -> Iterator[Chart]:
     matrices: dict[str, Matrix] = {
         "Weights": (values, selected > 0, [method_name(*x) for x in methods])
     }
+    counting = listing(map(criterion_name, counting_criteria(one)))
     yield Chart(
         "weights",
         "How each criterion weighs the curves",
-        "Each row shares out 100%, in proportion to exp(-score / 2), or to the score for votes and "
-        "BMS. The winner is bold, and a dash marks a comparison without an answer. The weights "
+        "Each row shares out 100%, in proportion to exp(-score / 2)"
+        + f", or to the score for {counting}" * bool(counting)
+        + ". The winner is bold, and a dash marks a comparison without an answer. The weights "
         "take no account of overdispersion or Monte Carlo error."
         + left_out(len(kept), one.sizes["curve"], "curves"),
         lambda: share_matrices(matrices, one.curve.values[kept].tolist(), "curve"),
@@ -76,27 +77,21 @@ def diagnostics(one: xr.Dataset) -> Iterator[Chart]:
     sampled = one[["r_hat", "effective_samples"]].sel(curve=one.iterations.notnull().values)
     if not (names := sampled.curve.values.tolist()):
         return
+    # Imported here, so that other fits' pages do not wait for NumPyro to load.
+    from recovery.fitting.hierarchical.nuts_run import FULL
 
     def draw() -> Sheet:
         sheet = Sheet(2, 0.24 * len(names) + 0.1, left=axis.label_margin(names))
-        for title, values, limit, sign, start in (
-            ("Worst R-hat", sampled.r_hat.values, _R_HAT, 1, 1),
-            (
-                "Fewest effective samples",
-                sampled.effective_samples.values,
-                _EFFECTIVE_SAMPLES,
-                -1,
-                0,
-            ),
+        for title, name, start, limit in (
+            ("Worst R-hat", "r_hat", 1, FULL.most_r_hat),
+            ("Fewest effective samples", "effective_samples", 0, FULL.least_effective_samples),
         ):
-            axes, rows, good = (
-                sheet.panel(title),
-                np.arange(len(names)),
-                sign * values < sign * limit,
-            )
+            axes, values, rows = sheet.panel(title), sampled[name].values, np.arange(len(names))
+            low_is_good = name == "r_hat"
+            good = values < limit if low_is_good else values > limit
             ends = [start, limit + (limit - start) / 2, *values[np.isfinite(values)]]
             axis.number_axis(axes.xaxis, min(ends), max(ends))
-            axes.axvspan(limit, axes.get_xlim()[sign > 0], color=FAINT, linewidth=0)
+            axes.axvspan(limit, axes.get_xlim()[low_is_good], color=FAINT, linewidth=0)
             axes.plot(values[good], rows[good], "o", color=BLUE)
             axes.plot(values[~good], rows[~good], "X", color=ORANGE, markersize=7)
             axis.row_axis(axes, names)
@@ -106,7 +101,8 @@ def diagnostics(one: xr.Dataset) -> Iterator[Chart]:
         "diagnostics",
         "Did the sampler converge?",
         "Over the deviance and the population's means. A fit in the grey zone has failed: R-hat "
-        f"must be under {_R_HAT}, with over {_EFFECTIVE_SAMPLES} effective samples.",
+        f"must be under {FULL.most_r_hat}, with over {FULL.least_effective_samples} effective "
+        "samples.",
         draw,
     )
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import xarray as xr
 
 from recovery.filenames import safe_name
-from recovery.inference.verdicts import criteria_of
+from recovery.inference.verdicts import criteria_of, study_files
 from recovery.report import fit_summary
 from recovery.report.figures import fitted, people, verdicts
 from recovery.report.figures.sheet import Chart
-from recovery.report.fit_answer import answer, contrasts
+from recovery.report.fit_answer import MOST_CONTRASTS, answer, contrasts
 from recovery.report.fit_tables import lags_table
 from recovery.report.fit_words import probability
 from recovery.report.page.content import Block, Finding, Page, Table, from_terminal
@@ -21,7 +21,6 @@ _MOST_DRAWN = 4
 """Conditions with all their figures. Others have their answer, their curves and their tables."""
 _MOST_WITH_CURVES = 12
 _MOST_PEOPLE = 600
-_MOST_CONTRASTS = 15
 
 
 def fit_page(results: xr.Dataset) -> Page:
@@ -40,8 +39,8 @@ def fit_page(results: xr.Dataset) -> Page:
         else:
             sections = parts
     if differences := contrasts(results):
-        first, *others = differences[:_MOST_CONTRASTS]
-        more = ["contrasts.csv has the other pairs."] * (len(differences) > _MOST_CONTRASTS)
+        first, *others = differences[:MOST_CONTRASTS]
+        more = ["contrasts.csv has the other pairs."] * (len(differences) > MOST_CONTRASTS)
         findings.append(Finding(first, others + more, subject="Between conditions"))
         sections = {"Between conditions": list(verdicts.conditions(results)), **sections}
     sections = {"Notes on the file": json.loads(results.attrs["notes"]), **sections}
@@ -118,7 +117,7 @@ def _lags(one: xr.Dataset) -> Table:
 
 
 def _next_step(results: xr.Dataset) -> Iterator[Block]:
-    if files := [x["file"] for x in json.loads(results.attrs["studies"]).values() if x["file"]]:
+    if files := study_files(results):
         yield (
             f"{files[0]}, in this folder, holds each fitted curve as a possible truth. Give it to "
             "`recovery run` to learn how often this design finds the true curve, to `recovery "

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import xarray as xr
 
 from recovery.inference.variants import AS_GIVEN
-from recovery.inference.verdicts import criteria_of
+from recovery.inference.verdicts import SURE, criteria_of
 from recovery.plurals import counted
 from recovery.report.page import methods
 from recovery.report.page.methods import setting
@@ -53,12 +53,16 @@ def _data(results: xr.Dataset, where: str | None) -> Iterator[str]:
 
 def _inference(results: xr.Dataset) -> Iterator[str]:
     if "hierarchical" in results.analysis:
+        # Imported here, so that other fits' pages do not wait for NumPyro to load.
+        from recovery.fitting.hierarchical.nuts_run import FULL
+
         yield (
             "Posteriors were sampled with NUTS (Hoffman & Gelman, 2014), until split R-hat was "
-            "under 1.01, with over 400 effective samples and at most 1% divergent iterations; a "
-            "fit that did not get there was reported as failed. Memory was taken to stay above "
-            "chance if the evidence decisively favoured an asymptote, and its median exceeded "
-            f"{results.attrs['margin']:g} with a probability of 95% or more."
+            f"under {FULL.most_r_hat}, with over {FULL.least_effective_samples} effective samples "
+            f"and at most {FULL.most_divergent:.0%} divergent iterations; a fit that did not get "
+            "there was reported as failed. Memory was taken to stay above chance if the evidence "
+            "decisively favoured an asymptote, and its median exceeded "
+            f"{results.attrs['margin']:g} with a probability of {SURE:.0%} or more."
         )
     yield (
         f"Odds of {results.attrs['decisive']:g} to 1, clear of Monte Carlo error and after "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from recovery.criteria import WORDING
+from recovery.criteria import BY_NAME
 
 _ANALYSES = {
     "individual": "Fit each participant separately, and add up the scores.",
@@ -15,4 +15,4 @@ _ANALYSES = {
 def explained(terms: Iterable[str]) -> dict[str, str]:
     wanted = set(terms)
     analyses = {name: text for name, text in _ANALYSES.items() if name in wanted}
-    return analyses | {x.label: x.meaning for name, x in WORDING.items() if name in wanted}
+    return analyses | {x.label: x.meaning for name, x in BY_NAME.items() if name in wanted}

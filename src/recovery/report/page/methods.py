@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from recovery.criteria import CRITERIA, WORDING
+from recovery.criteria import BY_NAME, CRITERIA
 from recovery.curves.builtin import BUILT_IN
 from recovery.report.words import listing
 
@@ -62,7 +62,7 @@ def analyses(criteria: Mapping[str, Sequence[str]], priors: Any) -> Iterator[str
         if analysis == "ideal":
             yield "An ideal observer who knew the generators gave an upper bound on accuracy."
             continue
-        first, *others = (WORDING[name].in_methods if name in WORDING else name for name in names)
+        first, *others = (BY_NAME[name].in_methods for name in names)
         also = f", and secondarily by {listing(others)}" if others else ""
         yield f"{_ANALYSES[analysis]}, and compared the curves by {first}{also}."
     if "hierarchical" in criteria or any(

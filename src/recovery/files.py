@@ -6,7 +6,10 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 
 @contextmanager
@@ -84,3 +87,8 @@ class Hdf5File(io.FileIO):
     def __exit__(self, *_: object) -> None:
         self.close()
         self.check()
+
+
+def write_netcdf(content: "xr.Dataset | xr.DataTree", path: Path) -> None:
+    with replacing(path) as scratch, Hdf5File(scratch) as stream:
+        content.to_netcdf(stream, engine="h5netcdf")

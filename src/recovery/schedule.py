@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+_EARLY_LAGS = 8
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -39,3 +41,10 @@ def attendance(sessions: tuple[Session, ...], lags: np.ndarray) -> np.ndarray:
             remaining *= 1 - session.dropout
             present[held] = remaining
     return present
+
+
+def lag_grid(lags: np.ndarray, count: int) -> np.ndarray:
+    """For a smooth line over the range of `lags`: equal ratios, and equal steps up from 0."""
+    shortest = lags[lags > 0].min()
+    early = np.linspace(0, shortest, _EARLY_LAGS if lags.min() == 0 else 0, endpoint=False)
+    return np.concatenate([early, np.geomspace(shortest, lags.max(), count - len(early))])

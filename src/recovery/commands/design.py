@@ -1,16 +1,16 @@
 """`design`: which lags tell the curves apart best?"""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from recovery.commands import run, searching
-from recovery.commands.pages import write_stored_page
+from recovery.commands import searching
+from recovery.commands.search_folder import folder_for
 from recovery.commands.searching import confirm, one_design, replications_for, stage
-from recovery.report.design_tables import write_design_tables
 from recovery.schedule import Schedule
 from recovery.search import design_answer, evolve
 from recovery.search.constraints import as_schedule, own_layout, space_of
@@ -34,13 +34,8 @@ def design(study: Source = None, *, progress: bool = True, **overrides: Any) -> 
     """
     study = study_from(study, overrides)
     question, space, folder = check(study)
-    with searching.working_in(folder, study, "design", progress):
-        answer, confirming = _search(question.narrowed(study), question, space, folder, progress)
-        searching.save_answer(answer, folder, "design")
-        results = run.complete(confirming, folder, "design", progress)
-        write_design_tables(answer, folder)
-        write_stored_page(folder)
-    return searching.joined(results, answer)
+    search = partial(_search, question.narrowed(study), question, space, folder, progress)
+    return searching.carry_out("design", search, study, folder, progress)
 
 
 def check(study: Study) -> tuple[Question, Space, Path]:
@@ -48,14 +43,11 @@ def check(study: Study) -> tuple[Question, Space, Path]:
     with at("design"):
         question = ask(study, study.design_goal, study.design_goal.objective)
         space = space_of(study)
-    return question, space, searching.folder_for(study, "design")
+    return question, space, folder_for(study, "design")
 
 
 def rebuild(folder: Path) -> None:
-    answer = searching.open_answer(folder, "design")
-    run.rebuild(folder)
-    write_design_tables(answer, folder)
-    write_stored_page(folder)
+    searching.rebuild("design", folder)
 
 
 def _search(

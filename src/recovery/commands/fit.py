@@ -12,7 +12,7 @@ from recovery.commands.pages import write_stored_page
 from recovery.commands.progress import progress_bar
 from recovery.commands.results import open_results
 from recovery.filenames import safe_name
-from recovery.files import Hdf5File
+from recovery.files import write_netcdf
 from recovery.inference import analyse
 from recovery.inference.next_study import next_study
 from recovery.inference.posterior_file import posterior_tree
@@ -51,9 +51,9 @@ def fit_request(request: Request, folder: Path, progress: bool) -> xr.Dataset:
     results = analyse.conclude(request, done)
     with staged(folder) as (scratch, earlier):
         results.attrs["studies"] = json.dumps(_write_studies(request, results, scratch))
-        _store(results, scratch / "results.nc")
+        write_netcdf(results, scratch / "results.nc")
         if (tree := posterior_tree(request, done)) is not None:
-            _store(tree, scratch / "posterior.nc")
+            write_netcdf(tree, scratch / "posterior.nc")
         write_manifest(scratch, "fit")
         write_fit_tables(results, scratch)
     # Only now, so that a fault in drawing cannot cost the fit.
@@ -82,11 +82,6 @@ def _work(
                 done[work.key] = result
                 advance(work.cost)
     return done
-
-
-def _store(results: xr.Dataset | xr.DataTree, path: Path) -> None:
-    with Hdf5File(path) as stream:
-        results.to_netcdf(stream, engine="h5netcdf")
 
 
 def _write_studies(request: Request, results: xr.Dataset, folder: Path) -> dict[str, Any]:

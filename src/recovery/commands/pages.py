@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import xarray as xr
 
 from recovery.commands.results import command_of, open_results
+from recovery.commands.search_folder import open_answer
 from recovery.errors import IncompleteRun, InputError
 from recovery.report.page.stamp import is_current
 from recovery.report.standings import Standings
@@ -58,7 +59,6 @@ def write_stored_page(folder: Path) -> None:
 
 @contextmanager
 def _stored_page(folder: Path, **focus: Any) -> Iterator["Page"]:
-    from recovery.commands.searching import open_answer
     from recovery.report.page.fit import fit_page
     from recovery.report.page.run import run_page
     from recovery.report.page.searches import design_page, plan_page

@@ -1,15 +1,15 @@
 """`plan`: what is the cheapest experiment that is accurate enough?"""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import xarray as xr
 
-from recovery.commands import run, searching
-from recovery.commands.pages import write_stored_page
+from recovery.commands import searching
+from recovery.commands.search_folder import folder_for
 from recovery.commands.searching import confirm, one_design, replications_for, stage
-from recovery.report.plan_tables import write_plan_tables
 from recovery.search import plan_answer, sizing
 from recovery.search.confirming import confirmed_size
 from recovery.search.estimates import comparison
@@ -31,14 +31,8 @@ def plan(study: Source = None, *, progress: bool = True, **overrides: Any) -> xr
     """
     study = study_from(study, overrides)
     question, sizes, folder = check(study)
-    with searching.working_in(folder, study, "plan", progress):
-        guide = Guide(question.narrowed(study), question, folder / "search")
-        answer, confirming = _search(Sizing(guide, sizes), folder, progress)
-        searching.save_answer(answer, folder, "plan")
-        results = run.complete(confirming, folder, "plan", progress)
-        write_plan_tables(answer, folder)
-        write_stored_page(folder)
-    return searching.joined(results, answer)
+    search = partial(_search, question.narrowed(study), question, sizes, folder, progress)
+    return searching.carry_out("plan", search, study, folder, progress)
 
 
 def check(study: Study) -> tuple[Question, Sizes, Path]:
@@ -46,14 +40,11 @@ def check(study: Study) -> tuple[Question, Sizes, Path]:
     with at("plan"):
         question = ask(study, study.plan_goal, "worst")
         sizes = sizes_of(study, question.analysis)
-    return question, sizes, searching.folder_for(study, "plan")
+    return question, sizes, folder_for(study, "plan")
 
 
 def rebuild(folder: Path) -> None:
-    answer = searching.open_answer(folder, "plan")
-    run.rebuild(folder)
-    write_plan_tables(answer, folder)
-    write_stored_page(folder)
+    searching.rebuild("plan", folder)
 
 
 def _confirming(guide: Guide, place: Place, share: float = 1) -> Study:
@@ -64,9 +55,11 @@ def _confirming(guide: Guide, place: Place, share: float = 1) -> Study:
     return replace(single, replications=count, name=f"{study.name[:70]}-planned")
 
 
-def _search(known: Sizing, folder: Path, progress: bool) -> tuple[xr.Dataset, Study]:
-    guide, sizes = known.guide, known.sizes
-    study, question, goal = guide.study, guide.question, guide.study.plan_goal
+def _search(
+    study: Study, question: Question, sizes: Sizes, folder: Path, progress: bool
+) -> tuple[xr.Dataset, Study]:
+    goal, guide = study.plan_goal, Guide(study, question, folder / "search")
+    known = Sizing(guide, sizes)
     own_place = next(study.places())
     own = confirm(own_study := _confirming(guide, own_place, 0.4), question, folder, progress)
     if guide.stands_in:

@@ -1,87 +1,63 @@
-"""What `design` and `plan` share: their folder, their confirmation and their stored answer."""
+"""What `design` and `plan` share: the steps around the search, and its confirmation."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from recovery.aggregate.scores import Scorer
+from recovery.commands import run
 from recovery.commands.compute import compute
+from recovery.commands.pages import write_stored_page
 from recovery.commands.progress import progress_bar, tell
+from recovery.commands.search_folder import open_answer, save_answer, working_in
 from recovery.criteria import CRITERIA
-from recovery.errors import IncompleteRun, InputError
-from recovery.files import Hdf5File, replacing
 from recovery.measures import MEASURES
 from recovery.plurals import counted
+from recovery.report.design_tables import write_design_tables
+from recovery.report.plan_tables import write_plan_tables
 from recovery.schedule import Schedule
 from recovery.search.guide import Guide
 from recovery.search.method import Method
 from recovery.search.question import Outcomes, Question
 from recovery.study import Study
-from recovery.sweep.claim import changes, check_folder, identity
-from recovery.sweep.folder import FORMAT_VERSION, MANIFEST, locked, read_manifest, write_manifest
-from recovery.sweep.launcher import launcher_for
 from recovery.sweep.store import Store
 
-_FILES = ("schedule.csv", "plan.csv", "frontier.csv", "comparison.csv", "robustness.csv")
+_WRITE_TABLES = {"design": write_design_tables, "plan": write_plan_tables}
 _FEWEST_REPLICATIONS, _AMPLE_REPLICATIONS = 50, 4000
 _CHEAP_SECONDS, _SIMULATION = 12.0, 1e-4
 
 
-def folder_for(study: Study, command: str) -> Path:
-    """The result folder, if it is new or holds this very search. Nothing is written."""
-    folder = study.execution.folder(study.name, command).absolute()
-    if study.execution.shard or study.execution.dry_run:
-        raise InputError(f"each step of {command} rests on the last, so it has no shard or dry_run")
-    if not (folder / MANIFEST).exists():
-        check_folder(folder, study, command)
-        if found := next((folder / name for name in _FILES if (folder / name).exists()), None):
-            raise InputError(f"output: {found} would be overwritten; choose another folder")
-    elif held := _obstacle(read_manifest(folder), _request(study, command), command):
-        raise InputError(f"{folder} holds {held}. Choose another folder with output=DIR")
-    launcher_for(study, folder).check()
-    return folder
+def carry_out(
+    command: str,
+    search: Callable[[], tuple[xr.Dataset, Study]],
+    study: Study,
+    folder: Path,
+    progress: bool,
+) -> xr.Dataset:
+    """`search` gives an answer and the study that confirms it. Store both, and give them as one."""
+    with working_in(folder, study, command, progress):
+        answer, confirming = search()
+        save_answer(answer, folder, command)
+        results = run.complete(confirming, folder, command, progress)
+        _report(command, answer, folder)
+    both = results.merge(answer).assign_attrs(results.attrs | answer.attrs)
+    both.set_close(results.close)
+    return both
 
 
-def _request(study: Study, command: str) -> dict[str, Any]:
-    goal = study.design_goal if command == "design" else study.plan_goal
-    ignored = ("name", "precision", "design", "plan")
-    return {k: x for k, x in identity(study).items() if k not in ignored} | {
-        command: goal.model_dump()
-    }
+def rebuild(command: str, folder: Path) -> None:
+    answer = open_answer(folder, command)
+    run.rebuild(folder)
+    _report(command, answer, folder)
 
 
-def _obstacle(manifest: Mapping[str, Any], new: dict[str, Any], command: str) -> str | None:
-    if manifest["command"] != command:
-        return f"the results of `recovery {manifest['command']}`"
-    old = manifest["request"]
-    # More replications only sharpen the confirmation.
-    here, there = new[command]["replications"], old[command]["replications"]
-    if here and here >= (there or manifest.get("finished", {}).get("replications", 0)):
-        old = old | {command: old[command] | {"replications": here}}
-    old = old | {"replications": max(old["replications"], new["replications"])}
-    found = [change for key in new for change in changes(key, old.get(key), new[key])]
-    if list(old["schedules"]) != list(new["schedules"]):
-        found.append("its schedules are in another order")
-    return f"a different study: {found[0]}" if found else None
-
-
-@contextmanager
-def working_in(folder: Path, study: Study, command: str, progress: bool) -> Iterator[None]:
-    waiting = partial(tell, f"Waiting for another command that is working in {folder}", progress)
-    with locked(folder, "search", waiting):
-        folder_for(study, command)
-        old = read_manifest(folder) if (folder / MANIFEST).exists() else {}
-        if old.get("request") != (request := _request(study, command)):
-            # The answer may change, and with it the study that confirms it.
-            kept = {key: old[key] for key in ("versions", "random_streams") if key in old}
-            write_manifest(folder, command, **kept, request=request)
-        yield
+def _report(command: str, answer: xr.Dataset, folder: Path) -> None:
+    _WRITE_TABLES[command](answer, folder)
+    write_stored_page(folder)
 
 
 @contextmanager
@@ -142,26 +118,3 @@ def correct(guide: Guide, study: Study, real: Outcomes) -> None:
     """Teach a stand-in what the real analysis made of a study's one design."""
     cells = study.cells(next(study.places()))
     guide.correct([cells[label] for label in guide.question.labels], real)
-
-
-def save_answer(answer: xr.Dataset, folder: Path, command: str) -> None:
-    with replacing(folder / f"{command}.nc") as path, Hdf5File(path) as stream:
-        answer.assign_attrs(format_version=FORMAT_VERSION).to_netcdf(stream, engine="h5netcdf")
-
-
-def joined(results: xr.Dataset, answer: xr.Dataset) -> xr.Dataset:
-    both = results.merge(answer).assign_attrs(results.attrs | answer.attrs)
-    both.set_close(results.close)
-    return both
-
-
-def open_answer(folder: Path, command: str) -> xr.Dataset:
-    """What a search found, which `results.nc` does not hold."""
-    path = folder / f"{command}.nc"
-    if "identity" not in read_manifest(folder) or not path.exists():
-        raise IncompleteRun(f"the search in {folder} has not finished")
-    try:
-        with path.open("rb") as stream:
-            return xr.load_dataset(stream, engine="h5netcdf")
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} is damaged; `recovery {command}` writes it again") from error

@@ -14,6 +14,7 @@ from recovery.curves.curve import retention
 from recovery.errors import InputError
 from recovery.fitting.likelihood import is_probability
 from recovery.priors import Priors
+from recovery.schedule import lag_grid
 from recovery.study import limits
 
 MOST_CONDITIONS = 50
@@ -58,10 +59,8 @@ class Condition:
 
     @property
     def grid(self) -> np.ndarray:
-        """Lags at which to draw curves: in equal ratios, and in equal steps up from a lag of 0."""
-        shortest, longest = self.counts.lag_range
-        early = np.linspace(0, shortest, 8 if self.lags[0] == 0 else 0, endpoint=False)
-        return np.r_[early, np.geomspace(shortest, longest, GRID_LAGS - len(early))]
+        """Lags at which to draw curves."""
+        return lag_grid(self.lags, GRID_LAGS)
 
     def fittable(self, curves: Iterable[Curve]) -> list[Curve]:
         """The curves that have no more parameters than there are lags."""

@@ -21,6 +21,11 @@ def money(amount: float) -> str:
     return f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"
 
 
+def plan_name(answer: xr.Dataset) -> str:
+    """What to call the size that was found."""
+    return "the best found" if answer.verdict == "unreachable" else "the plan"
+
+
 def size_of(answer: xr.Dataset, design: str) -> str:
     one = answer.sel(design=design)
     people, trials = int(one.design_participants), int(one.design_trials)
@@ -91,7 +96,7 @@ def _others(answer: xr.Dataset) -> Iterator[str]:
         analysis, criterion = enough[0].split()
         yield (
             f"Another analysis would be enough. With {size}: {', '.join(named)}. Plan for it with "
-            f"plan.analysis={analysis} plan.criterion={criterion}."
+            f"plan.analysis={analysis} plan.criterion={criterion} and a new output=DIR."
         )
     else:
         yield (

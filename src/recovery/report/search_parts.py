@@ -11,16 +11,15 @@ from recovery.report.csv import write_csv
 from recovery.report.terminal import table
 from recovery.report.words import method_name, percent
 from recovery.search.doubts import AS_ASSUMED
-
-_SIDES = ("", "_low", "_high")
+from recovery.search.estimates import SIDES
 
 
 def shown(answer: xr.Dataset, name: str, **where: str) -> str:
-    return percent(*(float(answer[name + side].sel(where)) for side in _SIDES))
+    return percent(*(float(answer[name + side].sel(where)) for side in SIDES))
 
 
 def gain_in_points(answer: xr.Dataset) -> str:
-    gain, low, high = (100 * float(answer[f"gain{side}"]) for side in _SIDES)
+    gain, low, high = (100 * float(answer[f"gain{side}"]) for side in SIDES)
     return f"{gain:+.1f} points (95% interval {low:+.1f} to {high:+.1f})"
 
 
@@ -29,7 +28,7 @@ def method_of(answer: xr.Dataset) -> str:
 
 
 def what_counts(answer: xr.Dataset) -> Iterator[str]:
-    """What what_counts as not right, beyond a wrong answer."""
+    """What counts as not right, beyond a wrong answer."""
     if answer.asked_decisive:
         yield f"Only right answers with odds of {answer.asked_decisive:g} to 1 or more count."
     if failed := int(answer.unanswered.sum()):
@@ -43,14 +42,14 @@ def guide_of(answer: xr.Dataset) -> str:
 
 def estimates(answer: xr.Dataset, name: str, column: str, *more: str) -> pd.DataFrame:
     """A row for each entry of `name`, with its interval and `more` variables."""
-    names = {name + side: side[1:] or column for side in _SIDES}
+    names = {name + side: side[1:] or column for side in SIDES}
     frame = answer[[*names, *more]].to_dataframe(answer[name].dims)
     return frame.rename(columns=names).reset_index()
 
 
 def write_shared_tables(answer: xr.Dataset, folder: Path) -> None:
     compared = estimates(answer, "confirmed", "accuracy", "confirmations")
-    gain = ["difference", *(float(answer[f"gain{side}"]) for side in _SIDES)]
+    gain = ["difference", *(float(answer[f"gain{side}"]) for side in SIDES)]
     compared.loc[len(compared)] = [*gain, int(answer.confirmations.min())]
     write_csv(compared.rename(columns={"confirmations": "replications"}), folder / "comparison.csv")
     doubted = estimates(answer, "doubted", "accuracy")
@@ -66,7 +65,7 @@ def changed_scenarios(answer: xr.Dataset) -> xr.Dataset:
 
 def confirmation_table(answer: xr.Dataset, header: list[str]) -> Iterator[RenderableType]:
     designs = answer.design.values
-    overall = {"mean": "mean", "fate": "mean"}.get(answer.objective, "worst")
+    overall = "worst" if answer.objective == "worst" else "mean"
     rows = [
         [label, *(shown(answer, "recovered", design=each, judged=label) for each in designs)]
         for label in answer.judged.values[:12]

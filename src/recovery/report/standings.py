@@ -11,7 +11,7 @@ import xarray as xr
 from recovery.aggregate.labels import DESIGN, METHOD, Method, methods_of
 from recovery.plurals import counted
 from recovery.report.words import shortened
-from recovery.search.estimates import difference
+from recovery.search.estimates import SIDES, difference
 from recovery.study import Place, Study
 
 RELIABLE = 0.8
@@ -87,7 +87,7 @@ class Standings:
         return values.reshape(-1, *values.shape[len(DESIGN) :])
 
     def estimate(self, name: str, method: Method) -> Estimate:
-        return Estimate(*(self.values(name + side, method) for side in ("", "_low", "_high")))
+        return Estimate(*(self.values(name + side, method) for side in SIDES))
 
     def accuracy(self, choice: Choice) -> Estimate:
         return self.estimate("accuracy", choice.method).at(choice.design)

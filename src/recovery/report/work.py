@@ -7,6 +7,7 @@ from pathlib import Path
 import xarray as xr
 from rich.console import RenderableType
 
+from recovery.plurals import counted
 from recovery.report.terminal import printable, table
 
 _MOST_RUNNING = 10
@@ -63,9 +64,9 @@ def estimate_summary(estimate: xr.Dataset) -> Iterator[RenderableType]:
     ]
     yield table(["analysis", "fits", "to compute", "core-hours"], rows, labels=1)
     jobs, workers = int(estimate.slurm_jobs), int(estimate.workers)
-    where = f"on {workers} worker{'s' * (workers != 1)}"
+    where = f"on {counted(workers, 'worker')}"
     if jobs:
-        where += f" in {jobs:,} Slurm job{'s' * (jobs != 1)}, without time in the queue"
+        where += f" in {counted(jobs, 'Slurm job')}, without time in the queue"
     yield f"\ntime:   about {_duration(float(estimate.seconds))} {where}"
     yield (
         f"memory: about {_size(float(estimate.worker_bytes))} a worker, "

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from recovery.search.question import Outcomes
 from recovery.search.sizing import Sizing
 
@@ -49,8 +47,7 @@ def _next(known: Sizing, worst: dict[int, float]) -> int | None:
 def _larger(known: Sizing, tried: list[int]) -> int | None:
     """A stand-in's errors grow with the people, so its word that more do not help is not taken."""
     sizes, last = known.sizes, max(tried, key=known.sizes.participants.__getitem__)
-    allowed = known.affordable & (sizes.schedule == sizes.schedule[last])
-    allowed &= sizes.participants <= _LEAP * sizes.participants[last]
-    data = allowed * sizes.participants * sizes.trials
-    index = int(np.argmax(data))
+    near = sizes.participants <= _LEAP * sizes.participants[last]
+    index = known.largest(near & (sizes.schedule == sizes.schedule[last]))
+    data = sizes.participants * sizes.trials
     return index if _MUCH_CHEAPER * data[index] > data[tried].max() else None

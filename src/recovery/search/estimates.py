@@ -10,6 +10,8 @@ from recovery.search.question import Outcomes, Question
 
 Estimate = tuple[np.ndarray, ...]
 """A value, and the limits of its interval."""
+SIDES = ("", "_low", "_high")
+"""What ends the names of those three, where they are stored."""
 COMPARED = ("own", "found")
 
 
@@ -28,8 +30,7 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
 
 
 def labelled(name: str, dimensions: tuple[str, ...], estimate: Estimate) -> dict[str, Any]:
-    sides = ("", "_low", "_high")
-    return {name + side: (dimensions, x) for side, x in zip(sides, estimate, strict=True)}
+    return {name + side: (dimensions, x) for side, x in zip(SIDES, estimate, strict=True)}
 
 
 def comparison(question: Question, own: Outcomes, found: Outcomes) -> xr.Dataset:

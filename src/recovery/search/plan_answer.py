@@ -81,8 +81,7 @@ def doubts(sizing: Sizing, own: Design, index: int, real: Outcomes) -> xr.Datase
 def other_analyses(sizing: Sizing) -> xr.Dataset:
     """How the other usual analyses do with the most that the limits allow on the best schedule."""
     guide, sizes, study = sizing.guide, sizing.sizes, sizing.guide.study
-    allowed = sizing.affordable & (sizes.schedule == sizes.schedule[sizing.choice()])
-    largest = int(np.argmax(allowed * sizes.participants * sizes.trials))
+    largest = sizing.largest(sizes.schedule == sizes.schedule[sizing.choice()])
     design, rows = sizing.design(largest), {}
     for analysis, names in _OTHERS.items():
         for name in names:

@@ -1,5 +1,6 @@
 """The experiments that a plan can choose among, and what each costs."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -57,12 +58,9 @@ def _trial_range(study: Study, label: str) -> tuple[int, int]:
             load(counts * each.holds(lags)) > (each.max_trials or most) for each in study.sessions
         )
 
-    low, high = 0, limits.MOST_TRIALS
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (low, middle - 1) if too_many(middle) else (middle, high)
+    last = bisect_left(range(1, limits.MOST_TRIALS + 1), True, key=too_many)
     # With fewer, some lag would have no trial.
-    return max(1, int(np.ceil(0.5 / min(schedule.weights) - 1e-9))), low
+    return max(1, int(np.ceil(0.5 / min(schedule.weights) - 1e-9))), last
 
 
 def sizes_of(study: Study, analysis: str) -> Sizes:

@@ -85,6 +85,11 @@ class Sizing:
         lower = np.where(among, lower, -1)
         return int((lower >= lower.max() - _AS_GOOD * (1 - lower.max())).argmax())
 
+    def largest(self, among: np.ndarray) -> int:
+        """The affordable size with the most trials over all people."""
+        sizes = self.sizes
+        return int(np.argmax((among & self.affordable) * sizes.participants * sizes.trials))
+
     def seems_reachable(self) -> bool:
         left = self.affordable & (self.sizes.cost >= self._floor)
         return bool(self.target and (self.worst(-1)[left] >= self.target).any())

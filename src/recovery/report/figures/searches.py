@@ -10,8 +10,10 @@ from recovery.report.figures import axes as axis
 from recovery.report.figures.sheet import Chart, Sheet
 from recovery.report.figures.style import BLUE, GREY, INK, ORANGE, Style, marked
 from recovery.report.figures.truths import left_out
+from recovery.report.plan_answer import plan_name
 from recovery.report.search_parts import guide_of, method_of
 from recovery.search.doubts import SHIFT, SPREAD
+from recovery.search.estimates import SIDES
 
 _MOST_GENERATORS = 12
 _MOST_SCHEDULES = 6
@@ -22,7 +24,7 @@ _RIGHT = "right answers"
 
 def _estimate(answer: xr.Dataset, name: str) -> np.ndarray:
     """The value and its limits, along the first axis."""
-    return np.array([answer[name + side].values for side in ("", "_low", "_high")])
+    return np.array([answer[name + side].values for side in SIDES])
 
 
 def _pairs(axes: Axes, labels: Sequence[str], values: np.ndarray, target: float) -> None:
@@ -127,7 +129,7 @@ def search_path(answer: xr.Dataset) -> Chart:
 def frontier(answer: xr.Dataset) -> Chart:
     every = list(dict.fromkeys([answer.design_schedule.values[1], *answer.size_schedule.values]))
     schedules, (target, line) = every[:_MOST_SCHEDULES], _target(answer)
-    found = "the best found" if answer.verdict == "unreachable" else "the plan"
+    found = plan_name(answer)
     chosen: dict[str, Style] = {"yours": _STYLES[0] | {"color": INK, "markersize": 6}}
     chosen[found] = {"color": ORANGE, "marker": "*", "markersize": 11}
     tried: Style = {"markersize": 3.5, "alpha": 0.6, "markeredgewidth": 0, "linestyle": ""}

@@ -7,6 +7,7 @@ import numpy as np
 from recovery.report.figures import axes as axis
 from recovery.report.figures.sheet import Chart, Sheet
 from recovery.report.figures.style import FAINT, GREY, INK, Style, colour, dashed, marked
+from recovery.schedule import lag_grid
 from recovery.study import Study
 
 MOST_GENERATORS = 8
@@ -20,13 +21,6 @@ Timetable = tuple[np.ndarray, ...]
 def left_out(shown: int, total: int, what: str) -> str:
     """The end of a caption, where a figure has no room for everything."""
     return f" Shown are {shown:,} of the {total:,} {what}." if shown < total else ""
-
-
-def lag_grid(lags: np.ndarray, count: int) -> np.ndarray:
-    """Lags for a smooth line over the range of `lags`."""
-    first, last = lags[lags > 0].min(), lags.max()
-    early = np.linspace(0, first, count // 6 if lags.min() == 0 else 0, endpoint=False)
-    return np.concatenate([early, np.geomspace(first, last, count - len(early))])
 
 
 def _quantiles(study: Study, label: str, lags: np.ndarray) -> np.ndarray:

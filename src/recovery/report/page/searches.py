@@ -13,13 +13,14 @@ from recovery.report.page import run, search_methods
 from recovery.report.page.content import Block, Finding, Page, Table, from_terminal
 from recovery.report.page.methods import Versions
 from recovery.report.page.run_methods import run_methods
-from recovery.report.plan_answer import money, plan_answer
+from recovery.report.plan_answer import plan_answer, plan_name
+from recovery.report.plan_summary import frontier_rows
 from recovery.report.plan_tables import frontier_table
 from recovery.report.run_answer import confusion
 from recovery.report.run_cautions import fia_cautions, study_cautions
 from recovery.report.search_parts import confirmation_table, doubt_rows, guide_of, shown
 from recovery.report.standings import Choice, Standings
-from recovery.report.words import duration, listing, percent
+from recovery.report.words import duration, listing
 from recovery.study import Study
 
 _MOST_SPOKEN_LAGS = 12
@@ -62,19 +63,10 @@ def design_page(study: Study, results: xr.Dataset, answer: xr.Dataset, versions:
 
 def plan_page(study: Study, results: xr.Dataset, answer: xr.Dataset, versions: Versions) -> Page:
     standings = _confirmation(study, results, answer)
-    names = "yours", "the best found" if answer.verdict == "unreachable" else "the plan"
+    names = "yours", plan_name(answer)
     place = standings.places[standings.shown]
     timetable = truths.timetables(study, place.trials)
-    rows = [
-        [
-            row.schedule,
-            f"{row.participants:,}",
-            f"{row.trials:,}",
-            money(row.cost),
-            percent(*row[4:]),
-        ]
-        for row in frontier_table(answer).itertuples(index=False)
-    ]
+    rows = frontier_rows(frontier_table(answer))
     header = ["schedule", "people", "trials", "cost", "right answers"]
     sections: dict[str, list[Block]] = {
         "Cost and accuracy": [

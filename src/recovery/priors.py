@@ -49,6 +49,11 @@ class Prior:
                 draws[index] = _quantiles(natural, parameter, special.ndtr(noise[index]))
         return draws
 
+    def as_normal(self, curve: Curve) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and the precision of a normal that resembles each `mu`'s prior."""
+        low, centre, high = self.draw_mu(curve, np.tile([-1.0, 0, 1], (len(curve), 1))).T
+        return centre, (2 / (high - low)) ** 2
+
 
 def _quantiles(distribution: Any, parameter: Parameter, shares: np.ndarray) -> np.ndarray:
     """On the link scale, by integrating the density: few NumPyro distributions have their own."""

@@ -84,6 +84,26 @@ def test_the_truth_is_found(results):
     assert (results.r_hat < 1.01).all() and (results.effective_samples > 400).all()
 
 
+def test_people_in_both_conditions_are_compared_with_themselves(tmp_path):
+    """They differ far more from each other than between the conditions."""
+    rng, data = np.random.default_rng(0), pd.read_csv(PILOT).assign(trials=200)
+    person, rates = pd.factorize(data.participant)[0], rng.lognormal(np.log(0.4), 0.5, 12)
+
+    def condition(label, factor):
+        chance = 0.1 + 0.9 * (0.1 + 0.8 * (1 + data.lag) ** (-factor * rates[person]))
+        return data.assign(condition=label, correct=rng.binomial(data.trials, chance))
+
+    settings = SETTINGS | {"candidates": "power", "analyses": "hierarchical", "sensitivity": False}
+    both = pd.concat([condition("fast", 1.3), condition("slow", 1)[::-1]])
+    results = recovery.fit(both, output=tmp_path, **settings)
+    rate = results.sel(curve="power", parameter="rate", analysis="hierarchical")
+    _, low, high = rate.contrast.sel(first="fast", second="slow").values
+    apart = np.hypot(*rate.estimate.sel(statistic=["low", "high"]).diff("statistic").values)
+    assert 0 < low < 0.3 * stats.gmean(rates) < high < low + apart / 2
+    assert contrasts(results)[0].endswith("The 12 people in both are compared with themselves.")
+    assert contrasts(results.drop_vars("contrast_paired"))[0] in contrasts(results)[0]
+
+
 def test_overdispersion_is_found_where_it_is_and_passed_on(results, folder):
     assert not dispersion_of(results.sel(condition="pilot")).found
     assert recovery.load_study(folder / "study-pilot.yaml").overdispersion == 0

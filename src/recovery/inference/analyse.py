@@ -9,7 +9,7 @@ import numpy as np
 import xarray as xr
 
 from recovery.curves import Curve
-from recovery.inference import comparison, mimicry
+from recovery.inference import comparison, contrasts, mimicry
 from recovery.inference.condition import GRID_LAGS, Condition
 from recovery.inference.layout import STATISTICS, Findings, gather
 from recovery.inference.maximum_likelihood import TOO_FEW_LAGS, Fitted, fit_by_likelihood
@@ -105,11 +105,11 @@ def conclude(request: Request, done: dict[Key, Any]) -> xr.Dataset:
             mimicry.put_calibrated(analysis, fitted, np.array(simulated), here)
     for curve in options.candidates:
         medians = {
-            condition.label: fit.draws["median"]
+            condition.label: fit.medians
             for condition in request.conditions
-            if (fit := done.get((condition.label, "hierarchical", curve))) and fit.draws
+            if (fit := done.get((condition.label, "hierarchical", curve))) and fit.medians
         }
-        comparison.compare_conditions(curve, medians, found)
+        contrasts.compare_conditions(curve, medians, found)
     results = gather(found, _coordinates(request))
     cells = {f"cell_{name}": ("cell", column.to_numpy()) for name, column in request.counts.items()}
     return results.assign(cells).assign_attrs(_attributes(request))

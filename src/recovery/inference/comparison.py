@@ -1,4 +1,4 @@
-"""Curves against each other, and conditions against each other."""
+"""Curves against each other."""
 
 import itertools
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from recovery.criteria import FIT_CRITERIA, Fits, Scores, choose, weights
 from recovery.criteria.fia import unmet_bound
 from recovery.criteria.maximum_likelihood import each_aic
 from recovery.curves import Curve
-from recovery.inference.layout import Findings, interval
+from recovery.inference.layout import Findings
 from recovery.inference.maximum_likelihood import Fitted
 from recovery.inference.variants import AS_GIVEN, VARIANTS, refit_criterion
 
@@ -74,17 +74,7 @@ def _compare_posteriors(fitted: Mapping[Curve, Fitted], found: Findings) -> None
 
 
 def _differences(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Between independent draws, (chains, draws, ...), each paired with several of the other's."""
+    """Between independent draws, (chains, draws), each paired with several of the other's."""
     first, second = np.concatenate(first), np.concatenate(second)
     shifts = np.arange(-_PAIRINGS, _PAIRINGS + 1) * (len(first) // (2 * _PAIRINGS + 1))
-    return np.concatenate([first - np.roll(second, shift, axis=0) for shift in shifts])
-
-
-def compare_conditions(curve: Curve, medians: Mapping[str, np.ndarray], found: Findings) -> None:
-    """From each condition's draws of the population medians."""
-    for first, second in itertools.combinations(medians, 2):
-        difference = _differences(medians[first], medians[second])
-        here = found.at(
-            curve=curve.name, parameter=list(curve.parameters), first=first, second=second
-        )
-        here.put(contrast=interval(difference), contrast_positive=(difference > 0).mean(axis=0))
+    return np.concatenate([first - np.roll(second, shift) for shift in shifts])

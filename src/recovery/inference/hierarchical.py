@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from recovery.counts import Counts
 from recovery.fitting import ml
@@ -17,6 +18,7 @@ from recovery.fitting.hierarchical.nuts_run import (
 )
 from recovery.fitting.ml.box import search_box
 from recovery.inference.condition import at_values
+from recovery.inference.contrasts import Medians, influence
 from recovery.inference.layout import Findings, interval
 from recovery.inference.maximum_likelihood import FAILED, OK, Fitted
 from recovery.inference.pointwise import check_cells
@@ -75,7 +77,9 @@ def fit_by_sampling(job: Job) -> Fitted:
     kept |= {"participants": people.transpose(1, 2, 0), "deviance": deviance}
     kept = {name: x.reshape(*draws.deviance.shape, *x.shape[1:]) for name, x in kept.items()}
     kept |= {"energy": draws.energy, "diverging": draws.diverging > 0, "n_steps": draws.leapfrogs}
-    return Fitted(found, variants, kept)
+    _, precision = job.as_given.prior.as_normal(curve)
+    moves = influence(mu, linked.mean(axis=1, dtype=float).T, covariance.mean(axis=-1), precision)
+    return Fitted(found, variants, kept, Medians(medians.T, pd.DataFrame(moves, condition.people)))
 
 
 def _sample(batch: Batch, rng: np.random.Generator, effort: Effort) -> Sampled:

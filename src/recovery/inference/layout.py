@@ -72,6 +72,7 @@ VARIABLES = {
     "variant_score_se": ("condition variant analysis curve", "its Monte Carlo error"),
     "contrast": ("curve parameter first second statistic", "first's median minus second's"),
     "contrast_positive": ("curve parameter first second", "probability that it is above 0"),
+    "contrast_paired": ("first second", "people who are compared with themselves"),
     "mimicry": ("condition analysis generator curve replication", "pbcm's simulated deviances"),
 }
 """Each variable's dimensions and meaning. `statistic` is an estimate and its 95% interval."""

@@ -7,6 +7,7 @@ import numpy as np
 from recovery.criteria import CRITERIA
 from recovery.fitting.ml.intervals import profile_curve
 from recovery.inference.condition import at_values
+from recovery.inference.contrasts import Medians
 from recovery.inference.dispersion import dispersion
 from recovery.inference.layout import Findings
 from recovery.inference.variants import AS_GIVEN, Job
@@ -21,6 +22,8 @@ class Fitted(NamedTuple):
     """What the criteria need, for each variant and for each further measure."""
     draws: Any = None
     """The posterior, if there is one."""
+    medians: Medians | None = None
+    """What contrasts need of it."""
 
 
 def fit_by_likelihood(job: Job) -> Fitted:

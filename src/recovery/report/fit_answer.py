@@ -1,5 +1,6 @@
 """A fit's answers in plain words, from its stored results. `one` is a single condition's."""
 
+import itertools
 import json
 import math
 from typing import NamedTuple
@@ -101,30 +102,30 @@ def contrasts(results: xr.Dataset) -> list[str]:
     if results.contrast_positive.isnull().all():
         several = results.sizes["condition"] > 1
         return ["Conditions are not compared: that needs their hierarchical fits."] * several
-    curve, sentences = curve_for_contrasts(results), []
-    table = results.contrast.sel(curve=curve).to_series().unstack().dropna()
-    for first in results.condition.values:
-        for second in results.condition.values:
-            clear, unclear = [], []
-            for name in parameters_of(results)[curve]:
-                if (name, first, second) not in table.index:
-                    continue
-                size, low, high = table.loc[name, first, second][["estimate", "low", "high"]]
-                if low > 0 or high < 0:
-                    side = "higher" if low > 0 else "lower"
-                    clear.append(
-                        f"a {side} {name} ({size:+.3g}, 95% interval {low:.3g} to {high:.3g})"
-                    )
-                else:
-                    unclear.append(name)
-            if clear:
-                rest = f"; they do not clearly differ in {listing(unclear)}" if unclear else ""
-                sentences.append(
-                    f"Under {curve}, '{first}' has {listing(clear)} than '{second}'{rest}."
-                )
-            elif unclear:
-                sentences.append(
-                    f"Under {curve}, '{first}' and '{second}' do not clearly differ in "
-                    f"{listing(unclear)}."
-                )
-    return sentences
+    curve = curve_for_contrasts(results)
+    table = results.contrast.sel(curve=curve, parameter=parameters_of(results)[curve])
+    pairs = (
+        table.sel(first=first, second=second)
+        for first, second in itertools.combinations(results.condition.values, 2)
+    )
+    return [_contrast(pair, results) for pair in pairs if pair.notnull().all()]
+
+
+def _contrast(pair: xr.DataArray, results: xr.Dataset) -> str:
+    curve, first, second = (pair[name].item() for name in ("curve", "first", "second"))
+    clear, unclear = [], []
+    for name, (size, low, high) in zip(pair.parameter.values, pair.values, strict=True):
+        if low > 0 or high < 0:
+            side = "higher" if low > 0 else "lower"
+            clear.append(f"a {side} {name} ({size:+.3g}, 95% interval {low:.3g} to {high:.3g})")
+        else:
+            unclear.append(name)
+    if clear:
+        rest = f"; they do not clearly differ in {listing(unclear)}" if unclear else ""
+        finding = f"'{first}' has {listing(clear)} than '{second}'{rest}"
+    else:
+        finding = f"'{first}' and '{second}' do not clearly differ in {listing(unclear)}"
+    # Results that were stored without this variable paired nobody.
+    paired = "contrast_paired" in results and results.contrast_paired.loc[first, second].item()
+    note = f" The {paired:,.0f} people in both are compared with themselves." * bool(paired)
+    return f"Under {curve}, {finding}.{note}"

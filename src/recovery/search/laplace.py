@@ -48,20 +48,14 @@ def _price_of_covariance(prior: Prior, covariance: np.ndarray, known: np.ndarray
     return of_sds.sum(axis=1) + np.tril(of_correlations, -1).sum(axis=(1, 2))
 
 
-def _normal_prior(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the precision of a normal that resembles each parameter's prior."""
-    noise = np.tile([-1.0, 0, 1], (len(batch.curve), 1))
-    low, centre, high = batch.prior.draw_mu(batch.curve, noise).T
-    return centre, (2 / (high - low)) ** 2
-
-
 def _longest(step: int) -> float:
     return _LONGEST_STEP * min(1, 2 * (1 - step / _STEPS))
 
 
 def approximate_marginal(batch: Batch) -> Measured:
     """Each person's own evidence, without the saturated model's deviance."""
-    counts, people, (centre, certainty) = batch.counts, People(batch), _normal_prior(batch)
+    counts, people = batch.counts, People(batch)
+    centre, certainty = batch.prior.as_normal(batch.curve)
     mean, precision = centre[:, None, None], np.diag(certainty)[..., None, None]
     alone = (x.reshape(-1, 1, x.shape[-1]) for x in (counts.correct, counts.trials))
     with jax.enable_x64(False):
@@ -79,7 +73,7 @@ def approximate_posterior(batch: Batch) -> Measured:
     """What the hierarchical criteria read, without the saturated model's deviance."""
     curve, counts, prior = batch.curve, batch.counts, batch.prior
     size, people, everyone = len(curve), counts.people, People(batch)
-    centre, certainty = _normal_prior(batch)
+    centre, certainty = prior.as_normal(curve)
     with jax.enable_x64(False):
         mu = starting_mu(curve, counts, batch.task, prior)
         point = mu[:, None].repeat(people, axis=1)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+import numpy as np
 import xarray as xr
 
 from recovery.inference.variants import AS_GIVEN
@@ -44,6 +45,11 @@ def _data(results: xr.Dataset, where: str | None) -> Iterator[str]:
     if len(labels) > 1:
         names = listing(f"'{label}'" for label in labels)
         yield f"The conditions {names} were fitted separately."
+    if np.any(results.get("contrast_paired", 0) > 0):
+        yield (
+            "Where conditions shared participants, contrasts joined their posteriors by a t "
+            "copula, with the correlation of those people's influences on the population's means."
+        )
     rates = map(setting, guesses if len(set(guesses)) > 1 else guesses[:1])
     yield (
         f"Correct answers were binomial, with a guessing rate of {listing(rates)}; the time_scale "

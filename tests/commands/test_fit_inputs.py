@@ -1,5 +1,6 @@
 """Thin data, bad input and the safety of the result folder."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import recovery
 from recovery.cli.main import main
 from recovery.commands import fit as command
+from recovery.inference import maximum_likelihood
 from recovery.report.fit_answer import answer
 
 PILOT = Path(__file__).parents[2] / "examples" / "pilot.csv"
@@ -75,6 +77,25 @@ def test_the_command_says_what_two_lags_cannot_do(tmp_path, capsys):
     assert "more parameters than the 2 lags: exponential, power, pareto" in printed
     assert set(pd.read_csv(tmp_path / "fits.csv").status) == {"too few lags"}
     assert pd.read_csv(tmp_path / "lags.csv").accuracy.notna().all()
+
+
+def test_a_failed_fit_is_stored_and_makes_the_command_fail(tmp_path, monkeypatch, capsys):
+    real = maximum_likelihood.profile_curve
+
+    def failing(curve, *arguments):
+        found, limits = real(curve, *arguments)
+        return replace(found, converged=found.converged & (curve.name != "power")), limits
+
+    monkeypatch.setattr(maximum_likelihood, "profile_curve", failing)
+    monkeypatch.setattr(command, "in_workers", lambda do, works, _: ((x, do(x)) for x in works))
+    keys = ["analyses=group", "candidates=[exponential,power]", "guess=0.1"]
+    assert main(["fit", str(PILOT), *keys, f"output={tmp_path}"]) == 1
+    printed = capsys.readouterr()
+    assert "FAILED: the group fit of power" in printed.out
+    assert "incomplete: 1 fit did not converge" in printed.err
+    assert pd.read_csv(tmp_path / "fits.csv").status.tolist() == ["ok", "failed"]
+    with pytest.warns(UserWarning, match="2 fits did not converge"):
+        fit(PILOT, tmp_path)
 
 
 def test_pbcm_moves_the_criterion_against_the_more_flexible_curve(tmp_path):

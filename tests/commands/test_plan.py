@@ -107,6 +107,23 @@ def test_where_pooling_misleads_another_analysis_is_named(tmp_path):
     assert results.other_worst_low.sel(other="individual aic") > 0.9
 
 
+def test_a_plan_for_rational_people_whose_curve_is_no_candidate(tmp_path):
+    rational = {"anderson": {"time_step": 0.1}, "truth": "power2"}
+    rational |= {"median": {"threshold": -7, "noise": 3}, "sd": 0.1}
+    results = plan(
+        tmp_path,
+        generators={"rational": rational, "exponential": PEOPLE["generators"]["exponential"]},
+        candidates=["power2", "exponential2"],
+        schedules={"wide": [1, 4, 16, 32]},
+        analyses=["group"],
+        plan={"max_participants": 30, "max_trials": 200, "effort": 0.03, "replications": 300},
+    )
+    assert results.verdict == "reached"
+    assert recommended(tmp_path).worst == pytest.approx(results.worst.sel(criterion="aic").item())
+    doubted = results.doubted.sel(design="found")
+    assert doubted.sel(scenario="lower threshold") != doubted.sel(scenario="higher threshold")
+
+
 def test_the_command_line_and_report(done, tmp_path, capsys):
     folder, _ = done
     (source := tmp_path / "study.yaml").write_text(to_yaml(STUDY))

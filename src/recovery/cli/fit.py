@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from recovery.cli.overrides import parse_arguments
-from recovery.commands.fit import fit_request, folder_for
+from recovery.commands.fit import fit_request, folder_for, incomplete
 from recovery.commands.fit_folder import check_folder
 from recovery.errors import IncompleteRun, InputError
 from recovery.inference.settings import read_request
@@ -21,7 +21,7 @@ def main(arguments: Sequence[str]) -> int:
     folders = [folder_for(request) / point for point, request in requests]
     for folder in folders:
         check_folder(folder)
-    screen = console()
+    screen, status = console(), 0
     for (_, request), folder in zip(requests, folders, strict=True):
         for block in data_summary(request):
             screen.print(block)
@@ -36,4 +36,7 @@ def main(arguments: Sequence[str]) -> int:
         for block in fit_summary(results):
             screen.print(block)
         screen.print(f"Results are in {folder}", soft_wrap=True)
-    return 0
+        if failure := incomplete(results):
+            print(f"incomplete: {failure}", file=sys.stderr)
+            status = 1
+    return status

@@ -1,6 +1,7 @@
 """`fit`: which curve do these data favour?"""
 
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,11 @@ from recovery.commands.results import open_results
 from recovery.filenames import safe_name
 from recovery.files import write_netcdf
 from recovery.inference import analyse
+from recovery.inference.maximum_likelihood import FAILED
 from recovery.inference.next_study import next_study
 from recovery.inference.posterior_file import posterior_tree
 from recovery.inference.settings import Request, read_request
+from recovery.plurals import counted
 from recovery.report.fit_tables import write_fit_tables
 from recovery.report.terminal import console, printable
 from recovery.study.execution import Execution
@@ -31,12 +34,22 @@ def fit(data: str | Path | pd.DataFrame, *, progress: bool = True, **settings: A
     """Fit a data file or DataFrame, write the result folder, and give its `results.nc`.
 
     `settings` are the command's keys, as in `fit("pilot.csv", guess=0.25, columns={"lag": "dur"})`.
-    Raises `InputError`, before any work starts, for anything that could not be fitted.
+    Raises `InputError`, before any work starts, for anything that could not be fitted. Warns
+    if a fit did not converge.
     """
     request = read_request(data, settings)
     for note in request.counts.attrs["notes"] if progress else ():
         console(stderr=True).print(printable(f"note: {note}"), soft_wrap=True)
-    return fit_request(request, folder_for(request), progress)
+    results = fit_request(request, folder_for(request), progress)
+    if failure := incomplete(results):
+        warnings.warn(failure, stacklevel=2)
+    return results
+
+
+def incomplete(results: xr.Dataset) -> str:
+    """A sentence if any fit failed, which leaves its analysis without an answer."""
+    failed = int((results.status == FAILED).sum())
+    return f"{counted(failed, 'fit')} did not converge; see fits.csv and the report" * bool(failed)
 
 
 def folder_for(request: Request) -> Path:

@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 
 from recovery.criteria import FIT_CRITERIA, choose
+from recovery.inference.maximum_likelihood import FAILED
 from recovery.inference.variants import AS_GIVEN, NO_ASYMPTOTE, VARIANTS
 from recovery.study.goals import ANALYSES
 
@@ -128,7 +129,7 @@ def fate_answer(log_ratio: float, above_margin: float, decisive: float) -> str:
 def fate_verdict(one: xr.Dataset) -> Fate | None:
     """None without a curve that has an asymptote, or if a fit that matters failed."""
     having = one.asymptote_above_margin.notnull()
-    if not having.any() or (one.status.sel(analysis="hierarchical") == "failed").any():
+    if not having.any() or (one.status.sel(analysis="hierarchical") == FAILED).any():
         return None
     evidence = one.variant_score.sel(analysis="hierarchical")
     given = evidence.sel(variant=AS_GIVEN, drop=True)

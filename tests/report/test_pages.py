@@ -116,5 +116,5 @@ def test_a_users_curve_is_not_given_a_built_in_ones_formula():
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_curves_formula_names_its_parameters(name):
     formula = methods.candidates([name]).split(f"{name}, ")[1]
-    words = set(re.findall(r"[A-Za-z_]+", formula)) - {"t", "exp", "time_scale"}
-    assert words == set(BUILT_IN[name].parameters)
+    words = set(re.findall(r"[A-Za-z_]+", re.sub(r"\w+\(", "(", formula)))
+    assert words - {"t", "time_scale"} == set(BUILT_IN[name].parameters)

@@ -1,7 +1,11 @@
 """Against a real Slurm, whose arrays hold two jobs at most."""
 
+import os
 import re
+import shlex
+import shutil
 import time
+from pathlib import Path
 
 import pytest
 from sweeping import chunks, is_gone, tables, until
@@ -9,7 +13,8 @@ from sweeping import chunks, is_gone, tables, until
 import recovery
 from recovery.cli.main import main
 from recovery.study.execution import Execution
-from recovery.sweep.attempts import read_attempts
+from recovery.sweep.attempts import Attempt, read_attempts
+from recovery.sweep.slurm import queue
 from recovery.sweep.slurm.submit import submit_last
 
 
@@ -19,6 +24,13 @@ def job_of(worker):
 
 def wait_for_empty_queue(slurm):
     until(lambda: not slurm("squeue", "--noheader"))
+
+
+def start_again(slurm, job):
+    # Slurm would wait two minutes. A start in the second that revoked the job's credential fails.
+    time.sleep(3)
+    slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
+    wait_for_empty_queue(slurm)
 
 
 def test_a_cancelled_job_is_named_and_the_same_command_finishes(slurm, study, tmp_path, capsys):
@@ -76,12 +88,54 @@ def test_a_pre_empted_job_is_requeued_and_a_last_job_writes_the_tables(slurm, st
         slurm("scancel", "--signal=TERM", job)
         until(lambda: slurm("squeue", "--noheader", "--format=%T", f"--jobs={job}") == "PENDING")
     assert "Restarts=1" in slurm("scontrol", "show", "job", job)
-    # Slurm would wait two minutes. A start in the second that revoked the job's credential fails.
-    time.sleep(3)
-    slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
-    wait_for_empty_queue(slurm)
+    start_again(slurm, job)
     assert tables(tmp_path) == expected
     assert main(["status", str(tmp_path)]) == 0
+
+
+def test_a_job_at_its_time_limit_is_requeued_and_skips_what_is_stored(slurm, study, tmp_path):
+    path, curve, expected = study
+    launcher = {"kind": "slurm", "wait": False, "time": 10, "options": {"hold": True}}
+    queued = recovery.run(path, output=tmp_path, launcher=launcher)
+    (job,) = (label.split()[-1] for label in queued.job.values)
+    warning = re.search(r"--signal=(\w+)@50", slurm("scontrol", "write", "batch_script", job, "-"))
+    with curve.closed():
+        slurm("scontrol", "release", ",".join(a.label for a in read_attempts(tmp_path)))
+        worker = curve.waiting_worker()
+        slurm("scancel", f"--signal={warning[1]}", job)
+        until(lambda: slurm("squeue", "--noheader", "--format=%T", f"--jobs={job}") == "PENDING")
+        assert is_gone(worker)
+    assert not recovery.status(tmp_path).fits.sel(state="failed").any()
+    # As if it had stored everything by then.
+    shutil.copytree(
+        Path(path).with_name("local") / "chunks", tmp_path / "chunks", dirs_exist_ok=True
+    )
+    kept = chunks(tmp_path)
+    start_again(slurm, job)
+    assert "this job is timed-out" in (tmp_path / f"jobs/slurm/{job}.log").read_text()
+    assert tables(tmp_path) == expected
+    assert kept == chunks(tmp_path)
+
+
+def test_a_job_that_may_not_be_requeued_says_that_time_ran_out(slurm, tmp_path):
+    launcher = {"kind": "slurm", "time": 10, "options": {"no-requeue": True, "export": "NONE"}}
+    # A checkout that is not installed is found through this variable.
+    launcher["setup"] = f"export PYTHONPATH={shlex.quote(os.environ.get('PYTHONPATH', ''))}"
+    started = tmp_path / "started"
+    job = submit_last(
+        lambda: (started.touch(), time.sleep(60)), [], tmp_path, Execution(launcher=launcher)
+    )
+    until(lambda: started.exists() or not slurm("squeue", "--noheader"))
+    slurm("scancel", "--signal=USR2", job.label)
+    wait_for_empty_queue(slurm)
+    assert "raise launcher.time" in queue.cause_of(job, queue.states([job])[job.label])
+
+
+def test_an_earlier_requeue_is_not_blamed_for_a_later_failure(tmp_path):
+    start = "submitit INFO - Starting with JobEnvironment(job_id=7)\n"
+    requeue = "slurmstepd: error: *** JOB 7 ON node CANCELLED DUE TO JOB REQUEUE ***\n"
+    (tmp_path / "7.log").write_text(f"{start}{requeue}{start}OSError: disk full\nsrun: error\n")
+    assert queue.cause_of(Attempt(tmp_path, "7", {}, "7.log"), "FAILED") == "OSError: disk full"
 
 
 def test_ctrl_c_while_waiting_cancels_the_jobs(slurm, study, tmp_path, monkeypatch):
@@ -97,15 +151,18 @@ def test_ctrl_c_while_waiting_cancels_the_jobs(slurm, study, tmp_path, monkeypat
 
 def test_the_keys_win_over_sbatch_variables_which_fill_in_the_rest(slurm, tmp_path, monkeypatch):
     variables = {"PARTITION": "gone", "TIMELIMIT": "5", "JOB_NAME": "other", "MEM_PER_CPU": "10"}
-    for name, value in (variables | {"ACCOUNT": "lab"}).items():
+    for name, value in (variables | {"ACCOUNT": "lab", "NO_REQUEUE": "1"}).items():
         monkeypatch.setenv(f"SBATCH_{name}", value)
     launcher = {"kind": "slurm", "partition": "main", "time": "3h", "options": {"hold": True}}
     job = submit_last(print, [], tmp_path, Execution(launcher=launcher))
     shown = slurm("scontrol", "show", "job", job.label)
+    with monkeypatch.context() as patch:
+        patch.setenv("SQUEUE_ACCOUNT", "another")
+        assert queue.states([job])[job.label] == "PENDING"
     slurm("scancel", job.label)
     wait_for_empty_queue(slurm)
     expected = "Partition=main", "TimeLimit=03:00:00", "MinMemoryNode=3G", "Account=lab"
-    for setting in (*expected, f"JobName={job.queue}"):
+    for setting in (*expected, "Requeue=1", f"JobName={job.queue}"):
         assert setting in shown
 
 
@@ -114,6 +171,7 @@ def test_the_keys_win_over_sbatch_variables_which_fill_in_the_rest(slurm, tmp_pa
     [
         ("launcher.partition=mian", "invalid partition"),
         ("launcher.memory=1TB", "node configuration is not available"),
+        ("launcher.options.clusters=far", "set SLURM_CLUSTERS=far"),
         ("launcher.options.colour=red", "unrecognized option"),
     ],
 )

@@ -62,6 +62,8 @@ def _sbatch_options(options: dict[str, Any]) -> dict[str, Any]:
         if key in RESERVED_OPTIONS or key in _OWN_KEYS:
             cure = f"; use {_OWN_KEYS[key]}" if key in _OWN_KEYS else ""
             raise InputError(f"'{key}' is set by recovery{cure}")
+        if key in ("cluster", "clusters"):
+            raise InputError(f"squeue would not find the jobs; set SLURM_CLUSTERS={value} instead")
         if isinstance(value, dict | list) or not str(value).isprintable():
             raise InputError(f"'{key}' takes one line of text; put quotes around it")
     flags = {"true": True, "false": False}

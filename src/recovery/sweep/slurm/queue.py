@@ -1,5 +1,6 @@
 """Asking Slurm about jobs. Not every cluster keeps accounts, so nothing here needs `sacct`."""
 
+import os
 import re
 import subprocess
 from collections.abc import Iterable
@@ -25,8 +26,12 @@ class SlurmError(IncompleteRun):
 
 
 def slurm(*command: str) -> str:
+    # A user's defaults for these commands would hide jobs, which would then seem to have ended.
+    env = {k: x for k, x in os.environ.items() if not k.startswith(("SQUEUE_", "SCANCEL_"))}
+    if clusters := env.get("SBATCH_CLUSTERS"):
+        env["SLURM_CLUSTERS"] = clusters
     try:
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", env=env)
     except FileNotFoundError:
         raise SlurmError(f"Slurm's {command[0]} is not on this machine") from None
     if done.returncode:
@@ -44,8 +49,8 @@ def states(attempts: Iterable[Attempt]) -> dict[str, str]:
     if not (names := sorted({attempt.queue for attempt in attempts if attempt.queue})):
         return {}
     options = "--noheader", "--all", "--array", "--states=all", "--format=%i %T"
-    lines = slurm("squeue", *options, f"--name={','.join(names)}").splitlines()
-    return dict(line.split() for line in lines)
+    listing = slurm("squeue", *options, f"--name={','.join(names)}")
+    return dict(re.findall(r"^(\d\S*) (\w+)$", listing, re.MULTILINE))
 
 
 def is_live(state: str | None) -> bool:
@@ -59,7 +64,11 @@ def cause_of(attempt: Attempt, state: str | None) -> str:
     log = attempt.folder / attempt.log
     if not log.exists():
         return "it left no log: it was cancelled in the queue, or its node cannot see this folder"
-    lines = log.read_text(errors="replace").strip().splitlines()
+    # A requeued job adds to its log, and only its last start counts.
+    text = log.read_text(errors="replace").rpartition("Starting with JobEnvironment")[2]
+    if re.search(r"Job not requeued|'scontrol', 'requeue'", text):
+        return "it ran out of time or was pre-empted, and was not requeued; raise launcher.time"
+    lines = text.strip().splitlines()
     slurms_own = [line for line in lines if re.search(r"\*\*\* JOB|oom.kill", line)]
     others = [line for line in lines if not line.startswith("srun:")]
     return (slurms_own or others or ["its log is empty"])[-1]

@@ -16,13 +16,18 @@ from recovery.study.execution import RESERVED_OPTIONS, Execution
 from recovery.sweep.attempts import Attempt
 from recovery.sweep.jobs import Job, work_of
 from recovery.sweep.slurm.queue import SlurmError, largest_array, slurm
-from recovery.sweep.slurm.task import LOGS, Task
+from recovery.sweep.slurm.task import LOGS, Repeatable, do_rest
 from recovery.sweep.timing import Timing
 
 _MOST_TIMEOUTS = 10
-_SITE_VARIABLES = ("SLURM_CONF", "SLURM_JWT", "SLURM_ACCOUNT", "SBATCH_")
+_SITE_VARIABLES = ("SLURM_CONF", "SLURM_JWT", "SLURM_CLUSTERS", "SLURM_ACCOUNT", "SBATCH_")
 # The variables whose names are not those of their options.
 _VARIABLES = {"time": "TIMELIMIT", "mem": "MEM_PER_NODE", "array": "ARRAY_INX"}
+# Different ways of asking for the same thing.
+_RIVALS = (
+    {"SBATCH_MEM_PER_NODE", "SBATCH_MEM_PER_CPU", "SBATCH_MEM_PER_GPU"},
+    {"SBATCH_REQUEUE", "SBATCH_NO_REQUEUE"},
+)
 
 
 def _workers(execution: Execution) -> int:
@@ -87,8 +92,7 @@ def pack(
 def _site_variables(options: Iterable[str]) -> dict[str, str]:
     """The site's defaults, without those for `options`: sbatch puts a variable above a script."""
     own = {f"SBATCH_{_VARIABLES.get(key, key.upper().replace('-', '_'))}" for key in options}
-    if own & (memory := {f"SBATCH_MEM_PER_{unit}" for unit in ("NODE", "CPU", "GPU")}):
-        own |= memory
+    own.update(*(rivals for rivals in _RIVALS if own & rivals))
     return {k: x for k, x in os.environ.items() if k.startswith(_SITE_VARIABLES) and k not in own}
 
 
@@ -116,13 +120,19 @@ def _submit(
         stderr_to_stdout=True,
         setup=execution.launcher.setup,
         additional_parameters=options | {"output": log},
-        srun_args=["--output", log, "--open-mode=append", f"--cpus-per-task={_workers(execution)}"],
+        # A cluster that enforces these keys would refuse submitit's own.
+        wckey=None,
+        # srun does not inherit --cpus-per-task, but does --export=NONE, which would undo `setup`.
+        srun_args=[
+            *("--output", log, "--open-mode=append"),
+            *(f"--cpus-per-task={_workers(execution)}", "--export=ALL"),
+        ],
     )
-    site = _site_variables([*options, "time", *RESERVED_OPTIONS])
+    site = _site_variables([*options, "time", "open-mode", *RESERVED_OPTIONS])
     try:
         # Inside a job, its own SLURM_ variables would pass to the new ones.
         with submitit.helpers.clean_env(), environment_variables(**site), executor.batch():
-            jobs = [executor.submit(*call) for call in calls]
+            jobs = [executor.submit(Repeatable(), *call) for call in calls]
     except FailedJobError as error:
         raise SlurmError("; ".join(str(error).strip().splitlines())) from None
     return [(job.job_id, name) for job in jobs]
@@ -143,7 +153,7 @@ def submit_tasks(
     lanes, ids = min(count, most), list[str]()
     for index in range(count):
         array = tasks[index::count]
-        calls = [(Task(), task, folder, _workers(execution)) for task in array]
+        calls = [(do_rest, task, folder, _workers(execution)) for task in array]
         after = [ids[index - lanes]] if index >= lanes else []
         jobs = _submit(calls, folder, execution, after, len(range(index % lanes, most, lanes)))
         ids.append(jobs[0][0].partition("_")[0])

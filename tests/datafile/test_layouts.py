@@ -120,3 +120,17 @@ def test_the_sheet_with_data_is_found(save_workbook, sheet):
     table = [["Study"], [], [None, "participant", "lag", "correct"], [None, "a", 1, True]]
     path = save_workbook(Notes=[["About"], ["this file"]], Data=table, Empty=[])
     assert read_counts(path, sheet=sheet).values.tolist() == [["a", "all", 1, 1, 1]]
+
+
+def test_full_width_numbers_are_numbers(read_text):
+    counts = read_text("participant,lag,correct,trials\na,０．５,２,４\n")
+    assert counts[["lag", "correct", "trials"]].to_numpy().tolist() == [[0.5, 2, 4]]
+
+
+def test_na_as_an_id_is_noted_and_a_condition_may_be_n_a(read_text):
+    counts = read_text("participant,condition,lag,correct\nNA,n/a,1,1\nNan,n/a,1,0\n")
+    assert counts[["participant", "condition"]].to_numpy().tolist() == [
+        ["NA", "n/a"],
+        ["Nan", "n/a"],
+    ]
+    assert counts.attrs["notes"] == ["Read 'NA' in column 'participant' as a participant's id."]

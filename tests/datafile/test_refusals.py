@@ -31,6 +31,8 @@ def refused(message):
         ("a,2,4", "row 4: 3 cells"),
         ('a,2,1,"4\nb,1,1,4', "row 4: cannot split it into cells"),
         (",2,1,4", "column 'participant', row 4: no label"),
+        ("NaN,2,1,4", "column 'participant', row 4: 'NaN' is no id"),
+        ("a,10²,1,4", "column 'lag', row 4: '10²' is not a number"),
         ("A,1.0,3,4", "row 4: participant 'a', condition 'all', lag 1 is already in row 3"),
         ("participant,correct,lag,trials", "column 'correct', row 4: 'lag' is not a number"),
     ],

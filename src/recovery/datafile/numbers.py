@@ -16,6 +16,8 @@ TRUTH_VALUES = {
     **dict.fromkeys(("true", "t", "yes", "correct", "wahr", "vrai"), 1.0),
     **dict.fromkeys(("false", "f", "no", "incorrect", "falsch", "faux"), 0.0),
 }
+# Full-width forms, and the true minus sign. NFKC would also turn a squared 10 into 102.
+_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x2212: ord("-")}
 _MISSING = re.compile(r"|na|n/a|<na>|nan|null|\.|-|#n/a|#nv|#[\w/]+[!?]")
 _NUMBER = re.compile(r"(?P<number>[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?(?P<unit>[^\W\d_]*)")
 _ORDINARY = re.compile(r"\d{1,20}(?:\.(?!\d{3}$)\d+)?")
@@ -56,7 +58,7 @@ def parse_number(text: str, decimal_marks: str, lag_unit: str | None) -> float |
     """None if `text` is no number. Before three digits, only `decimal_marks` are trusted."""
     if _ORDINARY.fullmatch(text):  # measured lags differ on every row, so this case must be quick
         return float(text)
-    plain = text.lower().replace("\u2212", "-")
+    plain = text.translate(_TO_ASCII).lower()
     if grouped := _SPACED_THOUSANDS.match(plain):
         plain = re.sub(r"\D", "", grouped[0]) + plain[grouped.end() :]
     match = _NUMBER.fullmatch(plain)

@@ -71,7 +71,7 @@ def _labels(table: Table, positions: Mapping[str, int], role: str) -> pd.Categor
     column = table.column(positions[role]) if role in positions else None
     if column is None or (role == "condition" and not any(column.texts)):
         return pd.Categorical.from_codes(np.zeros(len(table), int), [_UNLABELLED[role]])
-    return pd.Categorical.from_codes(*pd.factorize(parse_labels(column)))
+    return pd.Categorical.from_codes(*pd.factorize(parse_labels(column, role == "participant")))
 
 
 def _confirm_pooled(table: Table, layout: Layout, used: Collection[int]) -> None:

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sweeping import SMALL
 
-from recovery import load_study
+from recovery import InputError, load_study
 from recovery.cli.overrides import parse_arguments
 
 
@@ -58,3 +58,18 @@ def test_launcher_keys_of_the_file_and_of_the_command_line_add_up():
     options = ["launcher.options.mail_type=END,FAIL", "launcher.options.exclusive=true"]
     launcher = study("launcher=slurm", *options).execution.launcher
     assert launcher.options == {"mail-type": "END,FAIL", "exclusive": True}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["schedules.a=[5, 60, 1,440]"], "is 1,440 one number or more"),
+        (["trials=[5,1,000]"], "is 1,000 one number or more"),
+        (["replications=1,000"], "no thousands separator"),
+        (["-m", "seed=range(3,1)"], "is an empty range"),
+        (["-m", "seed=range(0,5,0)"], "cannot read the value"),
+    ],
+)
+def test_values_that_would_be_misread_are_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        parse_arguments(arguments)

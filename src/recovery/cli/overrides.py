@@ -17,7 +17,7 @@ from omegaconf import OmegaConf
 
 from recovery.errors import InputError, unknown
 from recovery.filenames import safe_name
-from recovery.study.files import CONF
+from recovery.study.files import CONF, NUMBER_FORM, doubtful_number
 
 _MOST_STUDIES = 1000
 _OVERRIDE = re.compile(r"\+{0,2}([^=/\\]+|[a-z_]+\.[^=]+)=(.*)", re.DOTALL)
@@ -63,10 +63,13 @@ def parse_arguments(arguments: Sequence[str]) -> Arguments:
         if not is_file and (match := _OVERRIDE.fullmatch(argument)):
             key, values = match[1], _parse_value(match[1], match[2])
             if len(values) > 1 and not multirun:
+                number = f"; {NUMBER_FORM}" * bool(re.fullmatch(r"\d+,\d+\w*", match[2]))
                 raise InputError(
                     f"{argument} has several values: write {key}=[{match[2]}] for a list, or add "
-                    "-m to run one study for each"
+                    f"-m to run one study for each{number}"
                 )
+            if not values:
+                raise InputError(f"{argument} is an empty range")
             overrides[key], studies = values, studies * len(values)
         elif source is None:
             source = argument
@@ -84,6 +87,8 @@ def _parse_value(key: str, text: str) -> list[Any]:
     if _TEXT_KEY.fullmatch(key) or (is_path and "," not in text):
         quoted = re.fullmatch(r"""(['"])((?:(?!\1).)*)\1""", text)
         return [quoted[2] if quoted else text]
+    for doubt in filter(None, map(doubtful_number, re.findall(r"\[([^\[\]]*)\]", text))):
+        raise InputError(f"{key}: {doubt}")
     encoded = _UNPARSABLE.sub(
         lambda match: quote(match[0], "", errors="surrogateescape").replace("~", "%7E"), text
     )
@@ -91,7 +96,7 @@ def _parse_value(key: str, text: str) -> list[Any]:
         override = OverridesParser.create().parse_override(f"key={encoded}")
         values = override.sweep_iterator() if override.is_sweep_override() else [override.value()]
         return [_decoded(value) for value in itertools.islice(values, _MOST_STUDIES + 1)]
-    except HydraException:
+    except (HydraException, ValueError):
         raise InputError(
             f"cannot read the value of {key}={text}; write a list as [a,b] and a mapping as "
             "{a:1,b:2}, and quote the whole setting if it has spaces"

@@ -1,13 +1,16 @@
 """Study files on disk: the user's, the shipped ones, and those that commands write."""
 
 import io
+import itertools
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.constructor import ConstructorError, SafeConstructor
 from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.reader import ReaderError
 
 from recovery.errors import InputError, unknown
 
@@ -18,10 +21,27 @@ CONF = _ROOT / "conf"
 SWEEPS = _ROOT / "sweeps"
 _LARGEST_FILE = 20 * 2**20
 _TEXT_KEYS = ("name", "output", "truth")
+# Text pasted from a web page has no-break spaces, which YAML takes for letters.
+_PASTED_SPACES = re.compile(rb"(?:^|(?<=[:, -]))(?:\xc2\xa0)+", re.MULTILINE)
+_COMMA_NUMBER = re.compile(r"(\d+,\d+|\d{1,3}(?:,\d{3})+)[a-z]*,?")
+_CURES = {
+    "character '\\t'": "indent with spaces, not tabs",
+    "character '`'": "remove the lines with ``` around the study",
+}
+NUMBER_FORM = "a number takes a decimal point, and no thousands separator"
 
 
-class _LiteralLabels(SafeConstructor):
-    """Keeps labels such as `1.10`, `007` or `true` as they were typed."""
+def doubtful_number(items: str) -> str | None:
+    """Why the text between a list's brackets is ambiguous, as `5, 60, 1,440` is; or None."""
+    words = re.split(r"(?<=,)\s+", items.strip())
+    found = [m[1] for word in words if words[1:] and (m := _COMMA_NUMBER.fullmatch(word))]
+    if found := found or re.findall(r"\b\d+,0\d\d\b", items):
+        return f"is {found[0]} one number or more? {NUMBER_FORM.capitalize()}; or add a space"
+    return None
+
+
+class _AsTyped(SafeConstructor):
+    """Keeps labels such as `1.10`, `007` or `true` as they were typed, and numbers whole."""
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         for key, value in node.value:
@@ -29,6 +49,16 @@ class _LiteralLabels(SafeConstructor):
                 if isinstance(text, ScalarNode) and not str(text.tag).endswith((":merge", ":null")):
                     text.tag = "tag:yaml.org,2002:str"
         return super().construct_mapping(node, deep)
+
+    def construct_sequence(self, node: Any, deep: bool = False) -> Any:
+        if node.flow_style and all(isinstance(item, ScalarNode) for item in node.value):
+            items = "".join(
+                first.value + ("," if first.end_mark.index + 1 == then.start_mark.index else ", ")
+                for first, then in itertools.pairwise(node.value)
+            )
+            if items and (doubt := doubtful_number(items + node.value[-1].value)):
+                raise ConstructorError(problem=doubt, problem_mark=node.start_mark)
+        return super().construct_sequence(node, deep)
 
 
 def shipped_studies() -> list[str]:
@@ -53,11 +83,15 @@ def find_study(name: str | Path) -> Path:
 def read_yaml(path: Path) -> dict[str, Any]:
     """A file's keys, with the paths of user curves made absolute."""
     reader = YAML(typ="safe", pure=True)
-    reader.Constructor = _LiteralLabels
+    reader.Constructor = _AsTyped
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise InputError(f"{path} is over {_LARGEST_FILE >> 20} MB, too large for a study file")
-        content = reader.load(path)
+        content = reader.load(
+            _PASTED_SPACES.sub(lambda m: b" " * (len(m[0]) // 2), path.read_bytes())
+        )
+    except ReaderError:
+        raise InputError(f"{path}: not plain UTF-8 text; save it so in a text editor") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
@@ -66,8 +100,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
         problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
         opened = getattr(error, "context_mark", None)
         context = f" ({error.context} from line {opened.line + 1})" if opened else ""  # type: ignore[union-attr]
+        cure = "".join(f"; {cure}" for sign, cure in _CURES.items() if sign in problem)
         raise InputError(
-            f"{place}: broken YAML: {problem.partition(' with value')[0]}{context}"
+            f"{place}: broken YAML: {problem.partition(' with value')[0]}{context}{cure}"
         ) from None
     if not isinstance(content, dict):
         raise InputError(f"{path} holds no study: it should have keys such as lag_unit: minutes")

@@ -3,9 +3,9 @@ from pathlib import Path
 import hypothesis
 import pytest
 
-from recovery.workers import use_compilation_cache
+from recovery.workers import set_up_jax
 
-use_compilation_cache()
+set_up_jax()
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)
 hypothesis.settings.load_profile("seeded")
 

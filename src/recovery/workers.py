@@ -35,6 +35,11 @@ _ONE_THREAD = dict.fromkeys(
 )
 # A worker takes GPU memory as it needs it, and not three quarters of the device at once.
 _ENVIRONMENT = _ONE_THREAD | {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+_XLA_FLAGS = (
+    # A whole loop becomes one function, and not a list of small ones that are dispatched in turn.
+    f"--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold={2**40}",
+    "--xla_cpu_prefer_vector_width=512",
+)
 _seat_held: list[FileLock] = []
 
 
@@ -42,10 +47,15 @@ class WorkerKilled(IncompleteRun):
     """A worker ended without an error of its own."""
 
 
-def use_compilation_cache() -> None:
-    """Keep compiled kernels between runs. They suit one kind of processor, hence one machine."""
+def set_up_jax() -> None:
+    """JAX as the kernels need it for speed. A process must call this before it computes."""
     import jax
 
+    # The user's own flags come last, and so win.
+    os.environ["XLA_FLAGS"] = " ".join([*_XLA_FLAGS, os.environ.get("XLA_FLAGS", "")])
+    # Handing each call to another thread costs more than a small kernel does.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
+    # Compiled kernels are kept between runs. They suit one kind of processor, hence one machine.
     if not jax.config.values["jax_compilation_cache_dir"]:
         folder = platformdirs.user_cache_path("recovery") / platform.node()
         jax.config.update("jax_compilation_cache_dir", str(folder))
@@ -82,7 +92,7 @@ def _start_worker(parent: int, devices: int, seats: str) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()
-    use_compilation_cache()
+    set_up_jax()
     if devices:
         _take_gpu(seats, devices)
 

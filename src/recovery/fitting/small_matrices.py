@@ -24,12 +24,13 @@ def dot(left: Vector, right: Vector) -> Any:
 
 @jax.custom_vjp
 def stored(tree: Any) -> Any:
-    """The same finite arrays, but computed once, as are their gradients.
+    """The same arrays, but computed once, as are their gradients.
 
     XLA's CPU backend recomputes sums and products in each of their uses, and ignores
-    `optimization_barrier` when it does so. A quotient it stores.
+    `optimization_barrier` when it does so. A quotient it stores. Only LLVM, which comes after it,
+    sees that this divisor is 1, and drops the division.
     """
-    return jax.tree.map(lambda x: x / (1 + 0 * x), tree)
+    return jax.tree.map(lambda x: x / (1 + (x > jnp.inf)).astype(x.dtype), tree)
 
 
 stored.defvjp(lambda tree: (stored(tree), None), lambda _, gradient: (stored(gradient),))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from scipy import special
+from jax.scipy.special import ndtri
 
 from recovery.blocks import kernel
 from recovery.fitting import small_matrices as small
@@ -21,6 +21,7 @@ from recovery.fitting.likelihood import finite
 from recovery.quasi_random import as_student, log_student_density, uniform_points
 
 VALUES = 256
+_TAIL = 2.0**-24
 _DEGREES_OF_FREEDOM = 6
 # Likelihoods have longer tails than their stand-ins, so most points come from weakened ones.
 _TEMPERING = np.linspace(1, 0.3, VALUES, dtype=np.float32) ** 1.5
@@ -67,13 +68,13 @@ def _integrate_person(frame: Frame, points: small.Vector, deviance: jax.Array) -
 
 @kernel
 def _integrate_people(
-    posterior: Posterior, population: jax.Array, noise: jax.Array
+    posterior: Posterior, population: jax.Array, uniform: jax.Array
 ) -> tuple[jax.Array, jax.Array, jax.Array]:
     """The log prior, and people's integrals (people, values) with the log of each one's unit."""
     stand_in = posterior.stand_in
     tempered = jax.tree.map(lambda x: x * _TEMPERING, stand_in.quadratic)
     posterior = posterior.with_stand_in(stand_in._replace(quadratic=tempered))
-    point = posterior.evaluate(Position(population, list(noise)))
+    point = posterior.evaluate(Position(population, list(small.stored(ndtri(uniform)))))
     deviance = jnp.nan_to_num(small.total(point.deviance), nan=jnp.inf)
     best = deviance.min(axis=1)
     each = (posterior.frame(population), point.linked, deviance - best[:, None])
@@ -105,9 +106,9 @@ def log_evidence(
         grid = uniform_points(VALUES, size + 1 + count)
         white = as_student((grid[size:] + rng.random((1 + count, 1))) % 1, _DEGREES_OF_FREEDOM)
         values = (proposal.mean[:, None] + root @ white).astype(np.float32)
-        shifted = (grid[:size, None] + rng.random((rounds, size, people, 1))) % 1
-        noise = special.ndtri(shifted).astype(np.float32)
-        results = [_integrate_people(posterior, values, x) for x in noise]
+        shifted = grid[:size, None] + rng.random((rounds, size, people, 1))
+        uniform = (shifted - (shifted >= 1)).astype(np.float32).clip(_TAIL, 1 - _TAIL)
+        results = [_integrate_people(posterior, values, x) for x in uniform]
         log_student = log_student_density((white**2).sum(axis=0), count, _DEGREES_OF_FREEDOM)
         log_student -= np.log(root.diagonal()).sum()
         log_prior, integrals, units = (np.array(x, float) for x in zip(*results, strict=True))
@@ -120,7 +121,7 @@ def log_evidence(
         log_prior = np.nan_to_num(log_prior[0], nan=-np.inf, neginf=-np.inf)
         log_weights.append(log_prior + np.log(mean).sum(0) + unit.sum() - log_student)
         ratios.append(integrals / mean)
-    total = special.logsumexp(log_weights)
+    total = np.logaddexp.reduce(np.ravel(log_weights))
     weights = np.exp(np.array(log_weights) - total)
     of_values = (weights**2).sum() - 1 / weights.size
     of_points = np.einsum("srpv,sv->srp", np.array(ratios), weights).var(axis=1, ddof=1).sum()

@@ -20,8 +20,8 @@ from recovery.fitting.hierarchical.evidence import Proposal, log_evidence
 from recovery.fitting.hierarchical.posterior import Posterior
 from recovery.fitting.hierarchical.stand_in import Guide, StandIn
 from recovery.fitting.hierarchical.summary import BATCHES, Deviances, Sums, pool_chains, summarise
-from recovery.fitting.hierarchical.transition import SEGMENT, Chain, advance
-from recovery.fitting.hierarchical.warmup import Attempt
+from recovery.fitting.hierarchical.transition import Chain, advance, joined
+from recovery.fitting.hierarchical.warmup import SEGMENT, Attempt
 from recovery.fitting.likelihood import Cells
 from recovery.priors import Prior
 
@@ -81,27 +81,23 @@ class Problem:
 
     def posterior(self, lanes: Lanes) -> Posterior:
         cells = Cells(self.lags, lanes.correct, lanes.trials)
-        return jax.device_put(Posterior(self.curve, self.task, self.prior, cells, lanes.stand_in))
+        return Posterior(self.curve, self.task, self.prior, cells, lanes.stand_in)
 
     def tune(self, attempt: Attempt, first: int, lanes: Lanes) -> Lanes:
-        posterior = self.posterior(lanes)
-        stand_in, chain = warmup.tune(posterior, lanes.chain, lanes.guide, attempt, first)
+        stand_in, chain = warmup.tune(self.posterior(lanes), lanes.chain, lanes.guide, attempt, first)
         return lanes._replace(stand_in=stand_in, chain=chain)
 
     def sample(self, attempt: Attempt, first: int, lanes: Lanes) -> tuple[Lanes, Fit]:
         """Each experiment's fit, and its first chain, adapted for another attempt."""
         posterior, chain, chains = self.posterior(lanes), lanes.chain, attempt.chains
         origin = chain.point.deviance[..., ::chains].repeat(chains, axis=-1)
-        empty = jax.device_put(Sums.empty(chain.point._replace(deviance=origin)))
+        empty = Sums.empty(chain.point._replace(deviance=origin))
         batches, traces = [], []
-        for _ in range(BATCHES):
-            sums = empty
-            for _ in range(attempt.draws // BATCHES // SEGMENT):
-                chain, sums, trace = advance(posterior, chain, sums, first, 0.0, 0.0)
-                first += SEGMENT
-                traces.append(trace)
+        for start in range(first, first + attempt.draws, length := attempt.draws // BATCHES):
+            chain, sums, trace = advance(posterior, chain, empty, range(start, start + length))
             batches.append(sums)
-        trace, size = warmup.joined(traces), len(self.curve)
+            traces.append(trace)
+        trace, size = joined(traces), len(self.curve)
         chain, guide = warmup.adapt(chain, trace, batches, attempt.most_steps * 3 // 2)
         population = pool_chains(trace.population, chains)
         watched = np.concatenate([trace.population[:, :size], trace.deviance[:, None]], axis=1)

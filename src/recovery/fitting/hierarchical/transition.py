@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
+from jax.extend.random import threefry2x32_p
 
 from recovery.blocks import kernel
 from recovery.fitting import small_matrices as small
 from recovery.fitting.hierarchical.posterior import Point, Position, Posterior
 from recovery.fitting.hierarchical.summary import Sums
 
-SEGMENT = 10
-"""Iterations in one call of `advance`."""
+_MOST_AT_ONCE = 80
 
 
 class Chain(NamedTuple):
@@ -107,40 +108,68 @@ def _independent_move(
     return Point(position, *_choose(swap, proposal[1:], point[1:]))
 
 
-def _uniforms(key: jax.Array, first: int, count: int) -> jax.Array:
-    key = jax.random.fold_in(jax.random.wrap_key_data(key, impl="threefry2x32"), first)
-    return jax.random.uniform(key, (SEGMENT, count), minval=1e-7)
+def _uniforms(key: jax.Array, iteration: jax.Array, count: int) -> jax.Array:
+    """(count, lanes), strictly between 0 and 1, from each lane's own key.
+
+    `jax.random` would put the lanes first, and use only one of the two words that a hash gives.
+    """
+    counter = jnp.arange(-(-count // 2), dtype=jnp.uint32)[:, None]
+    words = threefry2x32_p.bind(*jnp.broadcast_arrays(*key, iteration.astype(jnp.uint32), counter))
+    top_bits = (jnp.concatenate(words)[:count] >> 9).astype(jnp.int32)
+    return small.stored((top_bits.astype(jnp.float32) + 0.5) * 2.0**-23)
+
+
+def _iterate(
+    posterior: Posterior, chain: Chain, index: jax.Array
+) -> tuple[Point, jax.Array, jax.Array]:
+    """Both moves, with the first one's acceptance probability and gradient."""
+    size, people, shared = len(posterior.curve), len(chain.point.log_density), len(chain.spread)
+    normals = 2 * size * people + shared
+    uniform = _uniforms(chain.key, index, normals + people + 1)
+    normal = _normal(uniform[:normals])
+    own, fresh = normal[shared:].reshape(2, size, people, -1)
+    momentum = Position(normal[:shared], list(own))
+    point, acceptance, gradient = _hamiltonian_move(posterior, chain, index, momentum, uniform[-1])
+    point = _independent_move(posterior, point, index, fresh, uniform[normals:-1])
+    return point, acceptance, gradient
 
 
 @kernel
-def advance(
-    posterior: Posterior, chain: Chain, sums: Sums, first: int, gain: float, target: float
+def _advance(
+    posterior: Posterior, chain: Chain, sums: Sums, span: tuple[int, int], gain: float, target: float
 ) -> tuple[Chain, Sums, Trace]:
-    """`SEGMENT` iterations after the `first`, added to `sums`.
+    def iterate(index: jax.Array, state: tuple[Chain, Sums, Trace]) -> tuple[Chain, Sums, Trace]:
+        chain, sums, trace = state
+        point, acceptance, gradient = _iterate(posterior, chain, index)
+        step = jnp.clip(chain.step * jnp.exp(gain * (acceptance - target)), 1e-4, 1.5)
+        seen = Trace(point.position.population, small.total(small.total(point.deviance)), gradient)
+        write = partial(jax.lax.dynamic_update_index_in_dim, index=index - span[0], axis=0)
+        trace = jax.tree.map(write, trace, seen)
+        return chain._replace(point=point, step=step), sums.plus(point), trace
+
+    rows = jnp.zeros((_MOST_AT_ONCE, *chain.point.position.population.shape))
+    return jax.lax.fori_loop(*span, iterate, (chain, sums, Trace(rows, rows[:, 0], rows)))
+
+
+def advance(
+    posterior: Posterior,
+    chain: Chain,
+    sums: Sums,
+    iterations: range,
+    gain: float = 0.0,
+    target: float = 0.0,
+) -> tuple[Chain, Sums, Trace]:
+    """`iterations`, added to `sums`.
 
     The step size adapts, at a rate of `gain`, towards an acceptance of `target`.
     """
-    size, people = len(posterior.curve), len(chain.point.log_density)
+    traces = []
+    for first in iterations[::_MOST_AT_ONCE]:
+        stop = min(first + _MOST_AT_ONCE, iterations.stop)
+        chain, sums, trace = _advance(posterior, chain, sums, (first, stop), gain, target)
+        traces.append(Trace(*(np.asarray(rows)[: stop - first] for rows in trace)))
+    return chain, sums, joined(traces)
 
-    def iterate(state: tuple[Chain, Sums], given: Any) -> tuple[Any, Trace]:
-        (chain, sums), (index, of_all, of_each) = state, given
-        normal = _normal(of_each[1:])
-        momentum = Position(_normal(of_all[1:]), list(normal[:size]))
-        point, acceptance, gradient = _hamiltonian_move(
-            posterior, chain, index, momentum, of_all[0]
-        )
-        point = _independent_move(posterior, point, index, normal[size:], of_each[0])
-        step = jnp.clip(chain.step * jnp.exp(gain * (acceptance - target)), 1e-4, 1.5)
-        deviance = small.total(small.total(point.deviance))
-        return (
-            (chain._replace(point=point, step=step), sums.plus(point)),
-            Trace(point.position.population, deviance, gradient),
-        )
 
-    split = 1 + len(chain.spread)
-    draw = partial(_uniforms, first=first, count=split + (1 + 2 * size) * people)
-    uniforms = jax.vmap(draw, 1, -1)(chain.key)
-    of_each = uniforms[:, split:].reshape(SEGMENT, 1 + 2 * size, people, -1)
-    given = (first + jnp.arange(SEGMENT), uniforms[:, :split], of_each)
-    (chain, sums), trace = jax.lax.scan(iterate, (chain, sums), given)
-    return chain, sums, trace
+def joined(traces: list[Trace]) -> Trace:
+    return Trace(*map(np.concatenate, zip(*traces, strict=True)))

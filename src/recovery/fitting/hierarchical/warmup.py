@@ -13,10 +13,12 @@ from recovery.fitting.hierarchical import covariance
 from recovery.fitting.hierarchical.posterior import Point, Position, Posterior
 from recovery.fitting.hierarchical.stand_in import Guide, Quadratic, StandIn, quadratic_at
 from recovery.fitting.hierarchical.summary import Sums
-from recovery.fitting.hierarchical.transition import SEGMENT, Chain, Trace, advance
+from recovery.fitting.hierarchical.transition import Chain, Trace, advance, joined
 from recovery.fitting.likelihood import log_answers
 from recovery.priors import Prior
 
+SEGMENT = 10
+"""Iterations of warm-up between two fits of the stand-in."""
 _START_SD = 0.4
 _START_POINTS = 2048
 _START_TRIALS = 500
@@ -148,9 +150,8 @@ def tune(
             stand_in, point = refit(posterior, chain.point, guide, weight)
             posterior, chain = posterior.with_stand_in(stand_in), chain._replace(point=point)
             gain = 0.5 / (1 + 2 * segment) if last else 0.8 / (1 + segment) ** 0.5
-            chain, sums, trace = advance(
-                posterior, chain, sums, first + done * SEGMENT, gain, attempt.acceptance
-            )
+            iterations = range(first + done * SEGMENT, first + (done + 1) * SEGMENT)
+            chain, sums, trace = advance(posterior, chain, sums, iterations, gain, attempt.acceptance)
             traces.append(trace)
             done += 1
         if arriving:
@@ -158,7 +159,3 @@ def tune(
         elif not last:
             chain, guide = adapt(chain, joined(traces), [sums], attempt.most_steps)
     return posterior.stand_in, chain
-
-
-def joined(traces: list[Trace]) -> Trace:
-    return jax.tree.map(lambda *parts: np.concatenate(parts), *traces)

@@ -49,9 +49,9 @@ def measure(_):
 
     def leapfrogs(count):
         chain = lanes.chain._replace(steps=np.full(32, count, np.float32))
-        return transition.advance(posterior, chain, sums, 0, 0.0, 0.0)
+        return transition.advance(posterior, chain, sums, range(10))
 
-    leapfrog = nanoseconds(leapfrogs, 4, 44, transition.SEGMENT * counts.trials.size)
+    leapfrog = nanoseconds(leapfrogs, 4, 44, 10 * counts.trials.size)
     return (
         f"exp {exp:.2f} ns, log {log:.2f} ns\n"
         f"maximum likelihood: {step:.1f} ns, {step / (exp + 2 * log):.1f}x its exp and logs\n"

@@ -3,7 +3,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 
-from recovery.workers import set_up_jax
+from recovery.jax_settings import set_up_jax
 
 set_up_jax()
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)

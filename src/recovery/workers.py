@@ -6,7 +6,6 @@ caller's settings stay as they are, and results cannot depend on how many there 
 
 import itertools
 import os
-import platform
 import signal
 import tempfile
 import threading
@@ -15,16 +14,16 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, lru_cache
 from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any, TypeVar
 
-import platformdirs
 from filelock import FileLock, Timeout
 from joblib.externals import loky
 
 from recovery.errors import IncompleteRun
+from recovery.jax_settings import set_up_jax
 from recovery.resources import default_workers, gpus
 
 Item = TypeVar("Item")
@@ -35,34 +34,11 @@ _ONE_THREAD = dict.fromkeys(
 )
 # A worker takes GPU memory as it needs it, and not three quarters of the device at once.
 _ENVIRONMENT = _ONE_THREAD | {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
-_XLA_FLAGS = (
-    # A whole loop becomes one function, and not a list of small ones that are dispatched in turn.
-    f"--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold={2**40}",
-    "--xla_cpu_prefer_vector_width=512",
-)
 _seat_held: list[FileLock] = []
 
 
 class WorkerKilled(IncompleteRun):
     """A worker ended without an error of its own."""
-
-
-def set_up_jax() -> None:
-    """JAX as the kernels need it for speed. A process must call this before it computes."""
-    import jax
-
-    # The user's own flags come last, and so win.
-    os.environ["XLA_FLAGS"] = " ".join([*_XLA_FLAGS, os.environ.get("XLA_FLAGS", "")])
-    # Handing each call to another thread costs more than a small kernel does.
-    jax.config.update("jax_cpu_enable_async_dispatch", False)
-    # Compiled kernels are kept between runs. They suit one kind of processor, hence one machine.
-    if not jax.config.values["jax_compilation_cache_dir"]:
-        folder = platformdirs.user_cache_path("recovery") / platform.node()
-        jax.config.update("jax_compilation_cache_dir", str(folder))
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-    # With a size limit, JAX also locks the cache against other writers.
-    jax.config.update("jax_compilation_cache_max_size", 2**30)
-    warnings.filterwarnings("ignore", ".*persistent compilation cache")
 
 
 @cache
@@ -112,18 +88,24 @@ def _ctrl_c_postponed() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+@lru_cache(maxsize=1)
+def _pool(workers: int, parent: int) -> loky.ProcessPoolExecutor:
+    """Kept between calls, with the workers' kernels. loky's own kept pool belongs to joblib."""
+    devices = gpus()
+    start = parent, devices, _seats().name if devices else ""
+    return loky.ProcessPoolExecutor(
+        workers, timeout=120, initializer=_start_worker, initargs=start, env=_ENVIRONMENT
+    )
+
+
 def in_workers(
     function: Callable[[Item], Any], items: Iterable[Item], workers: int | None
 ) -> Iterator[tuple[Item, Any]]:
     """Each item with `function(item)`, as they finish. Any error stops the workers at once."""
-    workers, devices = workers or default_workers(), gpus()
-    start = os.getpid(), devices, _seats().name if devices else ""
+    workers = workers or default_workers()
     # loky replaces a worker that has grown by 300 MB, as one does that compiles many kernels.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-    pool = loky.get_reusable_executor(
-        workers, timeout=120, initializer=_start_worker, initargs=start, env=_ENVIRONMENT
-    )
-    waiting = iter(items)
+    pool, waiting = _pool(workers, os.getpid()), iter(items)
     running: dict[Future[Any], Item] = {}
     try:
         while True:
@@ -135,6 +117,7 @@ def in_workers(
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
     except BaseException as error:
+        _pool.cache_clear()
         pool.shutdown(kill_workers=True)
         if isinstance(error, loky.BrokenProcessPool):
             raise WorkerKilled("a worker was killed, perhaps for lack of memory") from error

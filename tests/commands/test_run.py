@@ -1,6 +1,8 @@
 """The numbers depend on the study alone: not on workers, chunks, shards or the order of work."""
 
 import json
+import pickle
+import shutil
 
 import pandas as pd
 import pytest
@@ -30,6 +32,15 @@ def check_same(whole, folder):
     assert tables(folder) == tables(whole[0])
     with recovery.open_results(folder) as results:
         xr.testing.assert_identical(results, whole[1])
+
+
+def test_results_can_be_pickled(whole, tmp_path):
+    shutil.copytree(whole[0], folder := tmp_path / "copy")
+    with recovery.open_results(folder) as results:
+        unread, loaded = pickle.dumps(results), pickle.dumps(results.load())
+    xr.testing.assert_identical(pickle.loads(unread), whole[1])
+    shutil.rmtree(folder)
+    xr.testing.assert_identical(pickle.loads(loaded), whole[1])
 
 
 @pytest.mark.parametrize("keys", [{"chunk_size": 7}, {"chunk_size": 33}])

@@ -13,7 +13,7 @@ from recovery import IncompleteRun, load_study
 from recovery.aggregate.intervals import wilson
 from recovery.commands.targets import always_enough, checkpoints
 from recovery.study.execution import Shard
-from recovery.sweep.jobs import divided, every_part, missing_work
+from recovery.sweep.jobs import bundled, divided, every_part, missing_work
 from recovery.sweep.shards import designs_in, replications_in
 from recovery.sweep.slurm.launch import tasks_for
 from recovery.sweep.store import Store, write_chunk
@@ -83,6 +83,16 @@ def test_jobs_cover_the_work_once(replications, chunk_size):
     assert set(units(jobs).values()) == {1}
     assert len(units(jobs)) == 8 * 4 * replications
     assert all(job.replications <= chunk_size if chunk_size else job.seconds < 31 for job in jobs)
+
+
+@pytest.mark.parametrize(("replications", "parts_together"), [(100, 1), (100_000, 4)])
+def test_a_large_study_simulates_once_for_all_parts(replications, parts_together):
+    study = load_study(replications=replications, analyses=["individual", "group"], workers=2)
+    jobs = divided(missing_work(study, NOTHING, everything(study)), study)
+    bundles = bundled(jobs, 2)
+    assert [job for bundle in bundles for job in bundle] == jobs
+    assert all(job.chunks == bundle[0].chunks for bundle in bundles for job in bundle)
+    assert np.median([len(bundle) for bundle in bundles]) == parts_together
 
 
 def test_a_job_is_no_larger_for_more_replications():

@@ -1,8 +1,11 @@
 """Opening what a command stored, and making its tables and its page again."""
 
 import importlib
+import io
 import warnings
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import xarray as xr
 
@@ -14,6 +17,27 @@ _CAUTIONS = {
     "partial": "are partial",
     "outdated": "are those from before the study was changed",
 }
+
+
+class _Reopening(io.FileIO):
+    """Lets results be pickled, as joblib does, before their arrays are read."""
+
+    def __reduce_ex__(self, _: Any) -> tuple[Any, ...]:
+        return type(self), (self.name,)
+
+
+@dataclass
+class _Closer:
+    """A pickled copy holds no file, so results that were loaded outlive their folder."""
+
+    stream: _Reopening | None = None
+
+    def __call__(self) -> None:
+        if self.stream:
+            self.stream.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
 
 
 def command_of(folder: Path) -> str:
@@ -42,9 +66,9 @@ def open_results(folder: str | Path) -> xr.Dataset:
         warnings.warn(f"the results in {folder} {caution}: its run has not finished", stacklevel=2)
     try:
         # Through a Python file, HDF5 takes no locks, and keeps to this file if it is replaced.
-        stream = path.open("rb")
+        stream = _Reopening(path.absolute())
         results = xr.open_dataset(stream, engine="h5netcdf")
     except (OSError, ValueError) as error:
         raise InputError(f"{path} is damaged; `recovery report` may rebuild it") from error
-    results.set_close(stream.close)
+    results.set_close(_Closer(stream))
     return results

@@ -10,7 +10,7 @@ from pathlib import Path
 from recovery.resources import GPU_FACTOR, default_workers, gpus
 from recovery.simulate import Cell
 from recovery.study import Study
-from recovery.sweep.parts import Part, parts_of
+from recovery.sweep.parts import Chunks, Part, parts_of
 from recovery.sweep.store import Store, write_chunk
 from recovery.sweep.work import Wanted, Work, joined, without
 
@@ -27,7 +27,7 @@ class Job:
     """One part of some replications of cells that have the same people and lags."""
 
     part: Part
-    chunks: tuple[tuple[Cell, range], ...]
+    chunks: Chunks
 
     @property
     def replications(self) -> int:
@@ -128,6 +128,22 @@ def divided(work: Sequence[Job], study: Study, longest: float | None = None) -> 
         for piece in job.split(math.ceil(job.replications * _SHORTEST_SECONDS / job.seconds))
     ]
     return jobs[:-workers] + last
+
+
+def bundled(jobs: Sequence[Job], workers: int) -> list[list[Job]]:
+    """Neighbours that fit the same replications, for one worker to simulate once.
+
+    Bundles stay small enough for workers to end together.
+    """
+    most = min(sum(job.seconds for job in jobs) / workers / _JOBS_PER_WORKER, _SHORTEST_SECONDS)
+    bundles: list[list[Job]] = []
+    for job in jobs:
+        last = bundles[-1] if bundles else []
+        if last and last[0].chunks == job.chunks and sum(j.seconds for j in [*last, job]) <= most:
+            last.append(job)
+        else:
+            bundles.append([job])
+    return bundles
 
 
 def run_job(job: Job, folder: Path) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from recovery.errors import IncompleteRun, InputError
 from recovery.resources import default_workers
 from recovery.sweep.attempts import Attempt, append
-from recovery.sweep.jobs import Job, divided, run_job, still_missing, work_of
+from recovery.sweep.jobs import Job, bundled, divided, run_job, still_missing, work_of
 from recovery.sweep.launcher import Launcher, Progress
 from recovery.sweep.store import Store
 from recovery.workers import WorkerKilled, in_workers
@@ -36,18 +36,22 @@ def _try_job(job: Job, folder: Path) -> _Failure | None:
     return None
 
 
+def _try_jobs(jobs: list[Job], folder: Path) -> list[_Failure | None]:
+    return [_try_job(job, folder) for job in jobs]
+
+
 def _outcomes(
     jobs: Sequence[Job], folder: Path, workers: int, log: Path
 ) -> Iterator[tuple[Job, _Failure | None]]:
-    waiting, kills, in_a_row = {id(job): job for job in jobs}, 0, 0
+    waiting, kills, in_a_row = {id(bundle): bundle for bundle in bundled(jobs, workers)}, 0, 0
     while waiting:
         try:
-            for job, failure in in_workers(
-                partial(_try_job, folder=folder), list(waiting.values()), workers
+            for bundle, failures in in_workers(
+                partial(_try_jobs, folder=folder), list(waiting.values()), workers
             ):
-                del waiting[id(job)]
+                del waiting[id(bundle)]
                 in_a_row = 0
-                yield job, failure
+                yield from zip(bundle, failures, strict=True)
         except WorkerKilled as error:
             kills, in_a_row = kills + 1, in_a_row + 1
             append(log, f"{error}: {error.__cause__}")

@@ -1,28 +1,34 @@
 """The pieces of which a cell's results are made, and the keys under which they are stored."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from operator import attrgetter
 from typing import ClassVar
 
 import numpy as np
 
-from recovery.counts import concatenate
+from recovery.counts import Counts, concatenate
 from recovery.criteria import CRITERIA
 from recovery.curves import Curve
 from recovery.measures import MEASURES, Batch, Measured, amount_of_data, measure
 from recovery.measures.estimates import Truth
 from recovery.measures.ideal import ideal_deviance
 from recovery.priors import Priors
-from recovery.simulate import Cell, Design, Generator, Simulated, simulate
+from recovery.simulate import Cell, Design, Drawn, Generator, simulate
 from recovery.streams import digest, sampler_keys
 from recovery.study import Study
 
-Chunks = Sequence[tuple[Cell, range]]
+Chunks = tuple[tuple[Cell, range], ...]
 """Replications of cells that have the same people and lags."""
 
 _SIMULATION_SECONDS = 4e-5
+
+
+@lru_cache(maxsize=1)
+def _simulated(chunks: Chunks) -> tuple[Counts, list[Drawn]]:
+    """Kept for the worker's next job, which is often another part of the same replications."""
+    simulated = [simulate(cell, span) for cell, span in chunks]
+    return concatenate([each.counts for each in simulated]), [each.truth for each in simulated]
 
 
 @dataclass(frozen=True)
@@ -60,18 +66,17 @@ class CurvePart:
             purposes = [([cell.stream, self.curve.name], span) for cell, span in chunks]
             return np.concatenate([sampler_keys(*purpose) for purpose in purposes])
 
-        simulated = [simulate(cell, span) for cell, span in chunks]
-        counts = concatenate([each.counts for each in simulated])
-        truths = map(self._truth, (cell.generator for cell, _ in chunks), simulated)
+        counts, drawn = _simulated(chunks)
+        truths = map(self._truth, (cell for cell, _ in chunks), drawn)
         truth = Truth(*map(np.concatenate, zip(*truths, strict=True)))
         batch = Batch(first_copy(self.curve), counts, chunks[0][0].task, self.priors, keys, truth)
         return measure(self.measure, self.analysis, batch)
 
-    def _truth(self, generator: Generator, simulated: Simulated) -> Truth:
-        unknown = np.full((*simulated.counts.trials.shape[:2], len(self.curve)), np.nan)
+    def _truth(self, cell: Cell, drawn: Drawn) -> Truth:
+        generator, (_, medians, people) = cell.generator, drawn
+        unknown = np.full((*people.shape[:2], len(self.curve)), np.nan)
         if generator.curve != self.curve:
             return Truth(unknown[:, 0], unknown, unknown[:, 0])
-        _, medians, people = simulated.truth
         return Truth(
             medians, people, np.broadcast_to(getattr(generator, "sd", np.nan), medians.shape)
         )
@@ -100,8 +105,7 @@ class IdealPart:
         return _SIMULATION_SECONDS + 4e-6 * design.slots.size * len(self.generators)
 
     def compute(self, chunks: Chunks) -> Measured:
-        counts = concatenate([simulate(cell, span).counts for cell, span in chunks])
-        cell = chunks[0][0]
+        (counts, _), cell = _simulated(chunks), chunks[0][0]
         evidence = ideal_deviance(self.generators, counts, cell.task, cell.overdispersion)
         return {"evidence": evidence.T} | amount_of_data(counts.pooled())
 

@@ -84,7 +84,9 @@ class Problem:
         return Posterior(self.curve, self.task, self.prior, cells, lanes.stand_in)
 
     def tune(self, attempt: Attempt, first: int, lanes: Lanes) -> Lanes:
-        stand_in, chain = warmup.tune(self.posterior(lanes), lanes.chain, lanes.guide, attempt, first)
+        stand_in, chain = warmup.tune(
+            self.posterior(lanes), lanes.chain, lanes.guide, attempt, first
+        )
         return lanes._replace(stand_in=stand_in, chain=chain)
 
     def sample(self, attempt: Attempt, first: int, lanes: Lanes) -> tuple[Lanes, Fit]:

@@ -136,7 +136,12 @@ def _iterate(
 
 @kernel
 def _advance(
-    posterior: Posterior, chain: Chain, sums: Sums, span: tuple[int, int], gain: float, target: float
+    posterior: Posterior,
+    chain: Chain,
+    sums: Sums,
+    span: tuple[int, int],
+    gain: float,
+    target: float,
 ) -> tuple[Chain, Sums, Trace]:
     def iterate(index: jax.Array, state: tuple[Chain, Sums, Trace]) -> tuple[Chain, Sums, Trace]:
         chain, sums, trace = state

@@ -151,7 +151,9 @@ def tune(
             posterior, chain = posterior.with_stand_in(stand_in), chain._replace(point=point)
             gain = 0.5 / (1 + 2 * segment) if last else 0.8 / (1 + segment) ** 0.5
             iterations = range(first + done * SEGMENT, first + (done + 1) * SEGMENT)
-            chain, sums, trace = advance(posterior, chain, sums, iterations, gain, attempt.acceptance)
+            chain, sums, trace = advance(
+                posterior, chain, sums, iterations, gain, attempt.acceptance
+            )
             traces.append(trace)
             done += 1
         if arriving:

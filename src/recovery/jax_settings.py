@@ -1,0 +1,45 @@
+"""JAX as the kernels need it for speed. Only workers are set up so, never the caller."""
+
+import os
+import platform
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+_XLA_FLAGS = (
+    # A whole loop becomes one function, and not a list of small ones that are dispatched in turn.
+    f"--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold={2**40}",
+    "--xla_cpu_prefer_vector_width=512",
+)
+_CACHE_BYTES = 2**28
+
+
+def set_up_jax() -> None:
+    """A process must call this before it first computes."""
+    import jax
+
+    # The user's own flags come last, and so win.
+    os.environ["XLA_FLAGS"] = " ".join([*_XLA_FLAGS, os.environ.get("XLA_FLAGS", "")])
+    # Handing each call to another thread costs more than a small kernel does.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    warnings.filterwarnings("ignore", ".*persistent compilation cache")
+    if not jax.config.values["jax_compilation_cache_dir"]:
+        # Compiled kernels suit one kind of processor, hence one machine.
+        folder = platformdirs.user_cache_path("recovery") / platform.node()
+        jax.config.update("jax_compilation_cache_dir", str(folder))
+        jax.config.update("jax_compilation_cache_max_size", _CACHE_BYTES)
+        with suppress(OSError):
+            drop_unfinished_kernels(folder)
+
+
+def drop_unfinished_kernels(folder: Path) -> None:
+    """JAX writes a kernel and then its date, and stores no more once it meets one without."""
+    with FileLock(folder / ".lockfile", timeout=10):
+        names = {path.name for path in folder.iterdir()}
+        for name in names:
+            if name.endswith("-cache") and f"{name.removesuffix('-cache')}-atime" not in names:
+                (folder / name).unlink()

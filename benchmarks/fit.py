@@ -4,8 +4,6 @@ python benchmarks/fit.py           16 people x 10 lags, with and without compile
 python benchmarks/fit.py scaling   500 people beside 50
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from studies import seconds_of
 
 from recovery import load_study
 from recovery.datafile import read_counts
@@ -32,11 +31,8 @@ def simulated(people):
 def seconds_to_fit(people, folder):
     """With the compiled kernels that earlier fits in `folder` left."""
     simulated(people).to_csv(folder / "data.csv", index=False)
-    command = [sys.executable, "-m", "recovery", "fit", "data.csv", f"guess={STUDY.task.guess}"]
-    environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": str(folder / "cache")}
-    start = time.perf_counter()
-    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-    seconds = time.perf_counter() - start
+    arguments = "fit", "data.csv", f"guess={STUDY.task.guess}"
+    seconds = seconds_of(folder, *arguments, JAX_COMPILATION_CACHE_DIR=str(folder / "cache"))
     assert (pd.read_csv(folder / "results/data/fit/fits.csv").status == "ok").all()
     return seconds
 

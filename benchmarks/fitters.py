@@ -3,8 +3,8 @@
     python fitters.py [curves] [shapes]
 
 A cell gives the milliseconds of one core for a fit, simulation included; then the seconds that the
-first call took to compile; then how many fits failed, if any did. Data come from the default
-study's two generators.
+first call took to compile; then how many fits failed, if any did. Half of the data are
+exponential, and half follow a power curve.
 """
 
 import sys
@@ -49,8 +49,14 @@ def measure(case):
     analysis, what, counts = FITTERS[fitter]
     if people == 1 and analysis == "hierarchical":
         return ""
+    minute = {"milliseconds": 60_000, "minutes": 1, "days": 1 / 1440}[unit]
+    medians = {
+        "exponential": {"asymptote": 0.1, "scale": 0.6, "rate": 0.1 / minute},
+        "power": {"asymptote": 0.08, "scale": 0.8, "rate": 0.6},
+    }
     schedule = {"spacing": "log", "first": "1min", "last": "1h", "count": lags}
     study = load_study(
+        generators={k: {"curve": k, "median": x, "sd": 0.4} for k, x in medians.items()},
         participants=people,
         trials=trials,
         schedules={"hour": schedule},

@@ -1,6 +1,7 @@
 """`fit` from end to end, on the example pilot and on a condition made to forget faster."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,14 @@ from scipy import special, stats
 
 import recovery
 from recovery.commands.fit import rebuild
+from recovery.counts import Counts
+from recovery.curves import BUILT_IN, Task
+from recovery.fitting.hierarchical.sampler import fit_population
+from recovery.inference.variants import without_asymptote
 from recovery.inference.verdicts import dispersion_of, fate_verdict, function_verdict
+from recovery.priors import Priors
 from recovery.report.fit_answer import answer, contrasts
+from recovery.streams import sampler_keys
 
 PILOT = Path(__file__).parents[2] / "examples" / "pilot.csv"
 SETTINGS = {"candidates": ["exponential", "power"], "guess": 0.1, "workers": 1, "progress": False}
@@ -179,3 +186,24 @@ def test_the_unit_of_the_lags_changes_nothing(results, tmp_path):
         np.testing.assert_allclose(first[name], second[name], atol=0.01)
     rates = [x.estimate.sel(curve="exponential", parameter="rate") for x in (first, second)]
     np.testing.assert_allclose(rates[0], rates[1] * 60_000, rtol=1e-3)
+
+
+def test_the_refit_without_an_asymptote_is_the_two_parameter_curve(results):
+    one = results.sel(condition="=fast/er", analysis="hierarchical", curve="power")
+    counts = two_conditions().query("condition == '=fast/er'")
+    table = counts.pivot_table(["correct", "trials"], "participant", "lag")
+    correct, trials = (table[name].to_numpy(int)[None] for name in ("correct", "trials"))
+    data = Counts(np.tile(table.correct.columns, (len(table), 1)), correct, trials)
+    curve, keys = BUILT_IN["power2"], sampler_keys("no asymptote", range(1))
+    prior = Priors().for_curve(curve, data.lag_range)
+    value, error = fit_population(curve, data, Task(0.1), prior, keys, True).evidence[:, 0]
+    # The refit's own error is smaller than the batched sampler's.
+    assert abs(one.variant_score.sel(variant="no asymptote") - value) < 4 * 2**0.5 * error
+
+
+def test_no_population_sd_brings_an_asymptote_back():
+    held = without_asymptote(BUILT_IN["exponential"])
+    assert list(held.parameters) == ["scale", "rate"]
+    assert held.retention(1e6, held.to_natural([30.0, 0.0]), Task()) == 0
+    own = replace(BUILT_IN["exponential"], source=b"a user's file")
+    assert without_asymptote(own) != own

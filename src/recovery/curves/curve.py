@@ -60,7 +60,8 @@ class Curve:
         for name, parameter in self.parameters.items():
             if not isinstance(parameter, Parameter):
                 raise InputError(f"'{name}' must be a Parameter(low, high), not {parameter!r}")
-        code = self.source or (self.function, tuple(self.parameters.items()))
+        in_file = self.source and (self.source, *self.parameters)
+        code = in_file or (self.function, tuple(self.parameters.items()))
         object.__setattr__(self, "_code", code)
 
     def __len__(self) -> int:

@@ -22,7 +22,14 @@ from recovery.inference.contrasts import Medians, influence
 from recovery.inference.layout import Findings, interval
 from recovery.inference.maximum_likelihood import FAILED, OK, Fitted
 from recovery.inference.pointwise import check_cells
-from recovery.inference.variants import AS_GIVEN, NO_ASYMPTOTE, SD_PRIORS, Job, has_asymptote
+from recovery.inference.variants import (
+    AS_GIVEN,
+    NO_ASYMPTOTE,
+    SD_PRIORS,
+    Job,
+    has_asymptote,
+    without_asymptote,
+)
 from recovery.measures import Batch, amount_of_data
 
 _CURVE_DRAWS = 1000
@@ -59,12 +66,16 @@ def fit_by_sampling(job: Job) -> Fitted:
     measured |= amount_of_data(condition.counts.pooled())
     measured |= {"evidence": np.array([evidence]), "converged": np.array([[True]])}
     variants = {AS_GIVEN: measured}
-    for name, batch in job.variants().items():
-        if name == NO_ASYMPTOTE:
-            found.put(no_asymptote_floor=(floor := _best_without_asymptote(job)))
-            # A curve that misfits so grossly is hard to sample, and cannot matter.
-            if floor > evidence[0] + _OUT_OF_REACH:
-                continue
+    refits = job.variants()
+    if has_asymptote(curve):
+        found.put(no_asymptote_floor=(floor := _best_without_asymptote(job)))
+        if size == 1:
+            # With nothing left to integrate over, the evidence is the deviance.
+            variants[NO_ASYMPTOTE] = measured | {"evidence": np.array([[floor, 0]])}
+        # A curve that misfits so grossly is hard to sample, and cannot matter.
+        elif not floor > evidence[0] + _OUT_OF_REACH:
+            refits[NO_ASYMPTOTE] = replace(job.as_given, curve=without_asymptote(curve))
+    for name, batch in refits.items():
         if batch is None:
             refitted = evidence
         elif name in SD_PRIORS and not job.as_given.prior.wishart:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,6 @@ TIME_SCALES = ("time_scale / 10", "time_scale x 10")
 FIRST_SESSION = "first session"
 NO_ASYMPTOTE = "no asymptote"
 VARIANTS = (AS_GIVEN, *PRIORS, *TIME_SCALES, FIRST_SESSION, NO_ASYMPTOTE)
-# So far down the probit scale that everyone's asymptote is 0. The other parameters' priors are
-# then those of the curve without one, and the compiled sampler is the same.
-_ZERO = Distribution("link_normal", -12.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -75,9 +73,6 @@ class Job:
             early = self.condition.lags[self.condition.lags <= last]
             if len(early) >= len(self.curve) and early[-1] > 0:
                 found[FIRST_SESSION] = replace(given, counts=self.condition.up_to(last))
-        if hierarchical and has_asymptote(self.curve):
-            changes = {**given.priors.changes, f"{self.curve.name}.asymptote": _ZERO}
-            found[NO_ASYMPTOTE] = replace(given, priors=replace(given.priors, changes=changes))
         return found
 
 
@@ -89,6 +84,16 @@ def refit_criterion(analysis: str) -> str:
 def has_asymptote(curve: Curve) -> bool:
     """Whether the curve has a parameter of that name, whose lowest value is 0."""
     return curve.has_asymptote and curve.parameters["asymptote"].low == 0
+
+
+@cache
+def without_asymptote(curve: Curve) -> Curve:
+    """It keeps its name, and so its other parameters' priors.
+
+    A prior far down the probit scale would not do: a huge SD lets some people out of it.
+    """
+    others = {name: each for name, each in curve.parameters.items() if name != "asymptote"}
+    return replace(curve, function=partial(curve.function, asymptote=0.0), parameters=others)
 
 
 def _other_priors(batch: Batch, has_population: bool) -> dict[str, Priors]:

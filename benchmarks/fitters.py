@@ -2,8 +2,8 @@
 
     python fitters.py [curves] [shapes]
 
-A cell gives the milliseconds of one core for a fit, simulation included; then the seconds that the
-first call took to compile; then how many fits failed, if any did. Half of the data are
+A cell gives the milliseconds of one core for a fit, simulation included; then, for a curve, the
+seconds that the first call took to compile; then how many fits failed, if any did. Half of the data are
 exponential, and half follow a power curve.
 """
 
@@ -30,6 +30,7 @@ FITTERS = {
     "hierarchical with evidence": ("hierarchical", "posterior_evidence", 2**13),
 }
 """The analysis, its measure, and how many counts of each generator are fitted."""
+USUAL = 16, 10, 20, "minutes"
 SHAPES = [
     (1, 4, 1000, "minutes"),
     (4, 4, 1, "minutes"),
@@ -45,7 +46,8 @@ SHAPES = [
 
 
 def measure(case):
-    name, (people, lags, trials, unit), fitter = case
+    name, shape, fitter = case
+    people, lags, trials, unit = shape
     analysis, what, counts = FITTERS[fitter]
     if people == 1 and analysis == "hierarchical":
         return ""
@@ -66,22 +68,24 @@ def measure(case):
     )
     part = CurvePart(analysis, what, find_curve(name), study.priors)
     cells, seconds = distinct_cells(grid_of(study)), []
-    count = max(counts // (people * lags) // 16 * 16, 4)
-    jax.config.update("jax_enable_compilation_cache", False)
-    jax.clear_caches()
+    count = max(counts // (people * lags) // 16 * 16, 8 if people * lags <= 2000 else 1)
+    if shape == USUAL:
+        jax.config.update("jax_enable_compilation_cache", False)
+        jax.clear_caches()
     for span in (range(count), range(count, 2 * count)):
         start = time.perf_counter()
         measured = part.compute(tuple((cell, span) for cell in cells))
         seconds.append(time.perf_counter() - start)
     fits = len(cells) * count * fits_in(part, cells[0])
     failed = np.sum(~measured.get("converged", np.True_))
-    cost = f"{1e3 * seconds[1] / fits:.3g} ({max(seconds[0] - seconds[1], 0):.0f} s)"
-    return cost + f", {failed} of {fits:,} failed" * bool(failed)
+    cost = f"{float(f'{1e3 * seconds[1] / fits:.2g}'):,g}"
+    first = f" ({seconds[0] - seconds[1]:.0f} s)" * (shape == USUAL)
+    return cost + first + f", {failed} of {fits:,} failed" * bool(failed)
 
 
 def table(title, rows):
     cases = [(*row, fitter) for row in rows.values() for fitter in FITTERS]
-    done = dict(in_workers(measure, cases, None))
+    done = dict(in_workers(measure, cases[::-1], None))
     print(f"| {title} | {' | '.join(FITTERS)} |\n|---|{'--:|' * len(FITTERS)}")
     for label, row in rows.items():
         print(f"| {label} | {' | '.join(done[*row, fitter] for fitter in FITTERS)} |", flush=True)
@@ -89,7 +93,7 @@ def table(title, rows):
 
 def curves():
     names = [*BUILT_IN, USER]
-    table("curve", {name.rpartition(":")[2]: (name, (16, 10, 20, "minutes")) for name in names})
+    table("curve", {name.rpartition(":")[2]: (name, USUAL) for name in names})
 
 
 def shapes():

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -38,7 +39,7 @@ def measure(folder, *arguments, cores=None, status=0):
             stderr=subprocess.STDOUT,
         )
         if cores:
-            process.cpu_affinity(process.cpu_affinity()[:cores])
+            process.cpu_affinity(process.cpu_affinity()[cores])
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 main = max(main, process.memory_info().rss)
@@ -52,15 +53,20 @@ def measure(folder, *arguments, cores=None, status=0):
 
 
 def scaling(folder, scale):
-    run = "run", MAXIMUM_LIKELIHOOD
-    measure(folder, *run, "output=warm")
-    one, two = (
-        measure(folder, *run, f"replications={int(25_000 * scale)}", f"output={n}", cores=n)
-        for n in (1, 2)
-    )
-    same = len({(folder / f"{n}/selection.csv").read_bytes() for n in (1, 2)}) == 1
-    print(f"one core {one.seconds:.1f} s, two cores {two.seconds:.1f} s, same table: {same}")
-    print(f"two workers are {one.seconds / two.seconds:.2f}x as fast (target: at least 1.8x)")
+    """Cores may share their arithmetic, so two separate one-core runs show what can be had."""
+
+    def seconds(name, cores, share=1):
+        keys = MAXIMUM_LIKELIHOOD, f"replications={int(100_000 * scale * share)}", f"output={name}"
+        return measure(folder, "run", *keys, cores=cores).seconds
+
+    seconds("warm", None, 0.01)
+    one, two = seconds("one", slice(1)), seconds("two", slice(2))
+    with ThreadPoolExecutor() as pool:
+        apart = max(pool.map(seconds, "ab", [slice(1), slice(1, 2)]))
+    same = len({(folder / name / "selection.csv").read_bytes() for name in ("one", "two")}) == 1
+    print(f"one core {one:.1f} s, two cores {two:.1f} s, same table: {same}")
+    print(f"two workers are {one / two:.2f}x as fast (target: at least 1.8x)")
+    print(f"two separate runs at once do {2 * one / apart:.2f}x the work")
 
 
 def memory(folder, scale):

@@ -73,12 +73,12 @@ def test_simulation_based_calibration_under_the_default_priors(name):
     keys = sampler_keys("calibration", range(experiments))
     fit = sampler.fit_population(curve, counts, Task(0.1), prior, keys)
     assert fit.converged.mean() > 0.95
+    # The 2.5% point of n draws has, on average, 0.025 + 0.95 / n of the distribution beyond it.
+    tail = 0.025 + 0.95 * np.mean(1 / fit.effective_samples[fit.converged])
+    expected = experiments * np.array([tail, 0.5 - tail, 0.5 - tail, tail])
     for truth, summary in zip([*mu.T, *sd.T], [*fit.mu, *fit.sd], strict=True):
         ranks = np.bincount((truth > summary[2:]).sum(axis=0), minlength=4)
-        assert (
-            stats.chisquare(ranks, experiments * np.array([0.025, 0.475, 0.475, 0.025])).pvalue
-            > 2e-4
-        )
+        assert stats.chisquare(ranks, expected).pvalue > 2e-4
     squared = ((mu.T - fit.mu[:, 0]) / fit.mu[:, 1]) ** 2
     np.testing.assert_array_less(abs(squared.mean(axis=1) - 1), 4 * stats.sem(squared, axis=1))
 

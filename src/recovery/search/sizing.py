@@ -11,7 +11,7 @@ from recovery.search.sizes import Sizes
 from recovery.search.surface import log_odds
 from recovery.simulate import Design
 
-SECONDS = 40.0
+SECONDS = 90.0
 """What a search may cost one core, at an effort of 1."""
 DEFAULT_TARGET = 0.8
 _SURVEY, _FRONTIER, _ROUNDS = 0.15, 0.1, (0.04, 0.06, 0.08, 0.1, 0.12, 0.15)

@@ -3,8 +3,8 @@
     python fitters.py [curves] [shapes]
 
 A cell gives the milliseconds of one core for a fit, simulation included; then, for a curve, the
-seconds that the first call took to compile; then how many fits failed, if any did. Half of the data are
-exponential, and half follow a power curve.
+seconds that the first call took to compile; then how many fits failed, if any did. Half of the data
+are exponential, and half follow a power curve.
 """
 
 import sys

@@ -70,9 +70,12 @@ def scaling(folder, scale):
 
 
 def memory(folder, scale):
+    """With one worker, so that it holds every curve's kernels in the short run too."""
     for analyses, few in [(MAXIMUM_LIKELIHOOD, 2_500), ("analyses=hierarchical", 40)]:
         small, large = (
-            measure(folder, "run", analyses, f"replications={count}", f"output={count}")
+            measure(
+                folder, "run", analyses, "workers=1", f"replications={count}", f"output={count}"
+            )
             for count in (int(few * scale), int(10 * few * scale))
         )
         for name in ("worker", "main"):

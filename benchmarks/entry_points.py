@@ -5,6 +5,7 @@ first call finds them on disk, and the second in its workers. Each writes to a n
 """
 
 import os
+import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -32,7 +33,8 @@ def row(name, *seconds):
 
 
 def main(scratch):
-    print("| seconds | cold command | warm command | first call | second call |\n|---" + "|--:" * 4)
+    print("| seconds | cold command | warm command | first call | second call |")
+    print("|---|--:|--:|--:|--:|")
     (cache := scratch / "cache").mkdir()
     os.environ["JAX_COMPILATION_CACHE_DIR"] = str(cache)
     for name, keys in KEYS.items():
@@ -40,8 +42,7 @@ def main(scratch):
         arguments = [name, *source, *(f"{key}={value}" for key, value in keys.items())]
         own = {"JAX_COMPILATION_CACHE_DIR": str(scratch / f"cache-{name}")}
         commands = [seconds_of(scratch, *arguments, f"output={name}{i}", **own) for i in (0, 1)]
-        for kernel in (scratch / f"cache-{name}").iterdir():
-            kernel.replace(cache / kernel.name)
+        shutil.copytree(scratch / f"cache-{name}", cache, dirs_exist_ok=True)
         call = getattr(recovery, name)
         outputs = [scratch / f"{name}{i}" for i in (2, 3)]
         row(

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import jax
 import numpy as np
+from jax.experimental.compilation_cache import compilation_cache
 
 from recovery import load_study
 from recovery.curves import BUILT_IN
@@ -71,6 +72,7 @@ def measure(case):
     count = max(counts // (people * lags) // 16 * 16, 8 if people * lags <= 2000 else 1)
     if shape == USUAL:
         jax.config.update("jax_enable_compilation_cache", False)
+        compilation_cache.reset_cache()
         jax.clear_caches()
     for span in (range(count), range(count, 2 * count)):
         start = time.perf_counter()

@@ -1,7 +1,10 @@
 import os
+import signal
+import time
 
 import jax
 import joblib
+import psutil
 from jax._src.lru_cache import LRUCache
 
 from recovery.jax_settings import drop_unfinished_kernels
@@ -20,6 +23,14 @@ def test_the_callers_own_joblib_keeps_working():
 def test_workers_are_kept_between_calls():
     first, second = (dict(in_workers(lambda _: os.getpid(), [0], 1)) for _ in range(2))
     assert first == second != {0: os.getpid()}
+
+
+def test_a_worker_killed_while_idle_is_replaced():
+    ((_, first),) = in_workers(lambda _: os.getpid(), [0], 1)
+    os.kill(first, signal.SIGKILL)
+    while psutil.pid_exists(first):
+        time.sleep(0.05)
+    assert dict(in_workers(abs, [-1], 1)) == {-1: 1}
 
 
 def test_a_workers_loops_are_compiled_whole(monkeypatch):

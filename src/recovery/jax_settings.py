@@ -14,7 +14,7 @@ _XLA_FLAGS = (
     f"--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold={2**40}",
     "--xla_cpu_prefer_vector_width=512",
 )
-_CACHE_BYTES = 2**28
+_CACHE_BYTES = 2**27
 
 
 def set_up_jax() -> None:
@@ -27,13 +27,14 @@ def set_up_jax() -> None:
     jax.config.update("jax_cpu_enable_async_dispatch", False)
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     warnings.filterwarnings("ignore", ".*persistent compilation cache")
-    if not jax.config.values["jax_compilation_cache_dir"]:
-        # Compiled kernels suit one kind of processor, hence one machine.
-        folder = platformdirs.user_cache_path("recovery") / platform.node()
-        jax.config.update("jax_compilation_cache_dir", str(folder))
-        jax.config.update("jax_compilation_cache_max_size", _CACHE_BYTES)
-        with suppress(OSError):
-            drop_unfinished_kernels(folder)
+    named = os.environ.get("JAX_COMPILATION_CACHE_DIR")
+    root = Path(named, "recovery") if named else platformdirs.user_cache_path("recovery")
+    # Compiled kernels suit one kind of processor, hence one machine.
+    jax.config.update("jax_compilation_cache_dir", str(folder := root / platform.node()))
+    # With a limit, JAX also locks the cache. Each write reads every kernel's date, so it is low.
+    jax.config.update("jax_compilation_cache_max_size", _CACHE_BYTES)
+    with suppress(OSError):
+        drop_unfinished_kernels(folder)
 
 
 def drop_unfinished_kernels(folder: Path) -> None:

@@ -98,6 +98,16 @@ def _pool(workers: int, parent: int) -> loky.ProcessPoolExecutor:
     )
 
 
+def _live_pool(workers: int) -> loky.ProcessPoolExecutor:
+    try:
+        with _ctrl_c_postponed():
+            _pool(workers, os.getpid()).submit(int)
+    except loky.BrokenProcessPool:
+        # A worker was killed while it had nothing to do.
+        _pool.cache_clear()
+    return _pool(workers, os.getpid())
+
+
 def in_workers(
     function: Callable[[Item], Any], items: Iterable[Item], workers: int | None
 ) -> Iterator[tuple[Item, Any]]:
@@ -105,7 +115,7 @@ def in_workers(
     workers = workers or default_workers()
     # loky replaces a worker that has grown by 300 MB, as one does that compiles many kernels.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-    pool, waiting = _pool(workers, os.getpid()), iter(items)
+    pool, waiting = _live_pool(workers), iter(items)
     running: dict[Future[Any], Item] = {}
     try:
         while True:

@@ -107,7 +107,7 @@ def test_people_in_both_conditions_are_compared_with_themselves(tmp_path):
     _, low, high = rate.contrast.sel(first="fast", second="slow").values
     apart = np.hypot(*rate.estimate.sel(statistic=["low", "high"]).diff("statistic").values)
     assert 0 < low < 0.3 * stats.gmean(rates) < high < low + apart / 2
-    assert contrasts(results)[0].endswith("The 12 people in both are compared with themselves.")
+    assert contrasts(results)[0].endswith("The 12 ids in both are taken to be the same people.")
     assert contrasts(results.drop_vars("contrast_paired"))[0] in contrasts(results)[0]
 
 

@@ -1,11 +1,14 @@
+import shutil
+
 import pandas as pd
 import pytest
+import xarray as xr
 from searching import PEOPLE
 
 import recovery
 from recovery.cli.main import main
 from recovery.report.plan_answer import plan_answer
-from recovery.search import guide
+from recovery.search import guide, sizing
 from recovery.study.files import to_yaml
 
 GOAL = {"target": 0.9, "max_trials": 60, "effort": 0.15, "replications": 1500}
@@ -62,6 +65,15 @@ def test_another_seed_reaches_the_target_but_not_for_a_fifth_less(done, tmp_path
     assert worst.sel(participants=row.participants, trials=row.trials) > 0.9 - error
     for trials, people in cheaper.items():
         assert worst.sel(participants=people, trials=trials) < 0.9 + 2 * error
+
+
+def test_a_finished_plan_is_kept_though_the_search_has_changed(done, tmp_path, monkeypatch):
+    shutil.copytree(done[0], tmp_path, dirs_exist_ok=True)
+    monkeypatch.setattr(sizing, "SECONDS", 1.0)
+    xr.testing.assert_equal(plan(tmp_path), done[1])
+    (tmp_path / "plan.nc").unlink()
+    found = plan(tmp_path).sel(design="found")
+    assert found.design_participants == found.participants == recommended(tmp_path).participants
 
 
 def test_an_interrupted_plan_resumes_to_the_same_answer(done, tmp_path, monkeypatch):

@@ -24,11 +24,18 @@ d,lag and more,-1,0,slow,FALSE
         ("resp.rt != 'slow' & resp.rt < 1", "a"),
         ("resp.rt == ''", "b"),
         ("lag >= '1min'", "c"),
+        ("lag != '1min'", "abd"),
         ("lag > correct", "bc"),
     ],
 )
 def test_rows_are_selected(read_text, where, people):
     assert "".join(read_text(TEXT, where=where, lag_unit="s")["participant"]) == people
+
+
+def test_a_backslash_is_text(read_text):
+    text = "participant,lag,correct,file\na,1,1,stim\\new.png\nb,1,1,C:\\Users\nc,1,0,x\n"
+    where = r"""file != "stim\new.png" and file != 'C:\Users'"""
+    assert list(read_text(text, where=where)["participant"]) == ["c"]
 
 
 def test_a_mistyped_label_is_noted(read_text):

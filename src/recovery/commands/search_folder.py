@@ -1,7 +1,8 @@
 """The folder of `design` or `plan`: which search it holds, and that search's stored answer."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from recovery.commands.progress import tell
 from recovery.errors import IncompleteRun, InputError
 from recovery.files import write_netcdf
 from recovery.study import Study
-from recovery.sweep.claim import changes, check_folder, identity
+from recovery.sweep.claim import changes, check_folder, identity, stored_study
 from recovery.sweep.folder import FORMAT_VERSION, MANIFEST, locked, read_manifest, write_manifest
 from recovery.sweep.launcher import launcher_for
 
@@ -58,16 +59,27 @@ def _obstacle(manifest: Mapping[str, Any], new: dict[str, Any], command: str) ->
 
 
 @contextmanager
-def working_in(folder: Path, study: Study, command: str, progress: bool) -> Iterator[None]:
+def working_in(
+    folder: Path, study: Study, command: str, progress: bool
+) -> Iterator[tuple[xr.Dataset, Study] | None]:
+    """Gives the answer and the study that confirmed it, if this very search has finished here.
+
+    It is not made again: under other versions, it might end elsewhere.
+    """
     waiting = partial(tell, f"Waiting for another command that is working in {folder}", progress)
     with locked(folder, "search", waiting):
         folder_for(study, command)
         old = read_manifest(folder) if (folder / MANIFEST).exists() else {}
-        if old.get("request") != (request := _request(study, command)):
+        request, found = _request(study, command), None
+        if old.get("request") == request and "finished" in old:
+            with suppress(IncompleteRun, InputError):
+                confirming = replace(stored_study(folder), execution=study.execution)
+                found = open_answer(folder, command), confirming
+        if not found:
             # The answer may change, and with it the study that confirms it.
             kept = {key: old[key] for key in ("versions", "random_streams") if key in old}
             write_manifest(folder, command, **kept, request=request)
-        yield
+        yield found
 
 
 def save_answer(answer: xr.Dataset, folder: Path, command: str) -> None:

@@ -39,8 +39,8 @@ def carry_out(
     progress: bool,
 ) -> xr.Dataset:
     """`search` gives an answer and the study that confirms it. Store both, and give them as one."""
-    with working_in(folder, study, command, progress):
-        answer, confirming = search()
+    with working_in(folder, study, command, progress) as stored:
+        answer, confirming = stored or search()
         save_answer(answer, folder, command)
         results = run.complete(confirming, folder, command, progress)
         _report(command, answer, folder)

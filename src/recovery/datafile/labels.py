@@ -11,7 +11,7 @@ from recovery.plurals import counted
 
 _SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
 # What programs write for a missing value. NA may be initials, and Nan a name.
-_NO_ID = frozenset(("NaN", "nan", "<NA>", "N/A", "n/a", "NULL", "null", "."))
+_NO_ID = re.compile(r"NaN|nan|NAN|<NA>|\.|(?i:n/a|null|none)")
 
 
 def parse_labels(column: Column, people: bool) -> np.ndarray:
@@ -23,7 +23,8 @@ def parse_labels(column: Column, people: bool) -> np.ndarray:
     if people:
         # All rows that lack an id would be added up as one more participant.
         column.refuse(
-            column.map(_NO_ID.__contains__, bool), "{} is no id; fill it in, or delete the row"
+            column.map(lambda text: bool(_NO_ID.fullmatch(text)), bool),
+            "{} is no id; fill it in, or delete the row",
         )
         if "NA" in column.texts:
             column.table.notes.append(

@@ -8,6 +8,7 @@ import ast
 import operator
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 
@@ -16,7 +17,7 @@ import numpy as np
 from recovery.datafile.limits import MAX_WHERE_LENGTH
 from recovery.datafile.numbers import TRUTH_VALUES, is_missing, parse_number, parse_numbers
 from recovery.datafile.spelling import cell_text, label_key, quoted
-from recovery.datafile.table import Table
+from recovery.datafile.table import Column, Table
 from recovery.errors import InputError
 from recovery.plurals import counted
 
@@ -50,6 +51,9 @@ def _as_python(where: str, table: Table) -> str:
 
     def translate(token: re.Match[str]) -> str:
         name = token["ticked"] or token["bare"]
+        if token[0][0] in "\"'":
+            # A backslash, as in a Windows path, is no escape.
+            return f" {token[0][1:-1]!r} "
         if not name:
             return f" {_SYMBOLS.get(token[0], token[0])} "
         if token[0].lower() in _KEYWORDS:
@@ -117,10 +121,19 @@ class _Condition:
             return np.equal(self._numbers(left, table, advice=None), value)
         if not value:
             return column.map(is_missing, bool)
-        key = label_key(cell_text(value))
-        if key not in map(label_key, self.whole.column(_position(left)).texts):
+        if not self._matches(self.whole.column(_position(left)), value).any():
             table.notes.append(f"No row has {quoted(value)} in column '{column.header}'.")
-        return column.map(lambda text: label_key(text) == key, bool)
+        return self._matches(column, value)
+
+    def _matches(self, column: Column, value: str) -> np.ndarray:
+        """The same label, or the same time, as 1h is 60 minutes."""
+        key = label_key(cell_text(value))
+        same = column.map(lambda text: label_key(text) == key, bool)
+        with suppress(InputError):
+            if value[-1].isalpha() and (time := parse_number(value, ".", self.lag_unit)):
+                times = parse_numbers(column, lag_unit=self.lag_unit, advice=None)
+                same |= np.isclose(times, time, rtol=1e-12, atol=0)
+        return same
 
     def _numbers(self, node: ast.expr, table: Table, advice: str | None) -> np.ndarray | float:
         if isinstance(node, ast.Name):

@@ -127,5 +127,5 @@ def _contrast(pair: xr.DataArray, results: xr.Dataset) -> str:
         finding = f"'{first}' and '{second}' do not clearly differ in {listing(unclear)}"
     # Results that were stored without this variable paired nobody.
     paired = "contrast_paired" in results and results.contrast_paired.loc[first, second].item()
-    note = f" The {paired:,.0f} people in both are compared with themselves." * bool(paired)
+    note = f" The {paired:,.0f} ids in both are taken to be the same people." * bool(paired)
     return f"Under {curve}, {finding}.{note}"

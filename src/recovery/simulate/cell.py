@@ -56,7 +56,8 @@ class Cell:
     @cached_property
     def identity(self) -> str:
         """Differs between any two cells whose data might."""
-        return self._digest("identity")
+        described, revision = self._digest("identity"), self.generator.revision
+        return digest([described, revision]) if revision else described
 
 
 class Simulated(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import jax
 import numpy as np
@@ -42,6 +42,10 @@ class Generator(Hashable, Protocol):
     def noise_sizes(self) -> tuple[int, int]:
         """How many normals a replication needs for its population, and for each person."""
 
+    @property
+    def revision(self) -> int:
+        """Raised when the same noise gives other probabilities, so that stored fits are redone."""
+
     def draw(self, shared: np.ndarray, own: np.ndarray, lags: np.ndarray, task: Task) -> Drawn:
         """From noise, (replications, size) and (replications, people, size), at `lags`."""
 
@@ -59,6 +63,7 @@ class Population:
     correlation: tuple[tuple[float, ...], ...]
     median_sd: tuple[float, ...]
     median_correlation: tuple[tuple[float, ...], ...]
+    revision: ClassVar[int] = 0
 
     @property
     def curves(self) -> tuple[Curve, ...]:
@@ -135,6 +140,10 @@ class Mixture:
     def noise_sizes(self) -> tuple[int, int]:
         shared, own = zip(*(population.noise_sizes for population in self.populations), strict=True)
         return sum(shared), 1 + max(own)
+
+    @property
+    def revision(self) -> int:
+        return sum(population.revision for population in self.populations)
 
     def draw(self, shared: np.ndarray, own: np.ndarray, lags: np.ndarray, task: Task) -> Drawn:
         member = np.searchsorted(np.cumsum(self.shares)[:-1], special.ndtr(own[..., :1]))

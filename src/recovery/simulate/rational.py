@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class RationalPopulation:
     history: StudyHistory
     stopping: Population
     """Of `RECALL`'s parameters."""
+    revision: ClassVar[int] = 1
 
     @property
     def curves(self) -> tuple[Curve, ...]:

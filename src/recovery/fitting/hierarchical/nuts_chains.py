@@ -11,8 +11,9 @@ from recovery.curves import Curve, Task
 from recovery.fitting.hierarchical import sampler, warmup
 from recovery.fitting.hierarchical.nuts import ALONE_LOG_SD, SEGMENT, Metric, Steps, Target, advance
 from recovery.fitting.hierarchical.posterior import Position
+from recovery.fitting.hierarchical.stand_in import Guide
 from recovery.fitting.hierarchical.summary import Sums
-from recovery.fitting.hierarchical.transition import Trace
+from recovery.fitting.hierarchical.transition import Chain, Trace, joined
 from recovery.priors import Prior
 
 _START_SCATTER = 0.3
@@ -38,8 +39,9 @@ class Chains:
     """The chains' places, and the tuning that they share."""
 
     target: Target
-    tuning: Any
-    guide: Any
+    tuning: Chain
+    """Held for its `spread`, which is adapted as the batched sampler's is."""
+    guide: Guide
     scales: np.ndarray
     points: list[Any]
     rng: np.random.Generator
@@ -82,7 +84,7 @@ class Chains:
                     if arriving and segment == 0:
                         seen.pop()
             if not last:
-                population, steps = _joined(seen)
+                population, steps = joined(seen)
                 self._adapt(population, steps, arriving)
         for index in range(len(self.points)):
             self.recentre(index, 0.0)
@@ -105,24 +107,20 @@ class Chains:
         for index in range(len(self.points)):
             kept = []
             for _ in range(count // SEGMENT):
-                population, steps = _joined([self.segment(index) for _ in range(thinning)])
+                population, steps = joined([self.segment(index) for _ in range(thinning)])
                 every = slice(thinning - 1, None, thinning)
                 diverging = steps.diverging.reshape(SEGMENT, thinning).sum(axis=1)
                 arrays = population, steps.linked, steps.energy, steps.leapfrogs
                 population, linked, energy, leapfrogs = (x[every].copy() for x in arrays)
                 deviance = np.asarray(_deviance(self.target, linked))
                 kept.append(Draws(population, linked, deviance, energy, diverging, leapfrogs))
-            chains.append(_joined(kept))
+            chains.append(joined(kept))
         return jax.tree.map(lambda *each: np.stack(each), *chains)
 
 
 @jax.jit
 def _deviance(target: Target, linked: jax.Array) -> jax.Array:
     return target.deviance(list(linked.transpose(1, 2, 0))).sum(axis=(0, 1))
-
-
-def _joined(parts: list[Any]) -> Any:
-    return jax.tree.map(lambda *each: np.concatenate(each), *parts)
 
 
 def begin(

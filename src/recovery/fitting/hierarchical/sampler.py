@@ -50,7 +50,7 @@ class Fit(NamedTuple):
     """The worst among the deviance and each `mu`, like `r_hat`."""
     proposal: Proposal
     evidence: Any
-    """-2 ln marginal likelihood and its Monte Carlo error, or NaN where it was not asked for."""
+    """-2 ln marginal likelihood and its Monte Carlo error, if asked for and converged; else NaN."""
 
     @property
     def converged(self) -> Any:

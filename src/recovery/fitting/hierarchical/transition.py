@@ -176,5 +176,6 @@ def advance(
     return chain, sums, joined(traces)
 
 
-def joined(traces: list[Trace]) -> Trace:
-    return Trace(*map(np.concatenate, zip(*traces, strict=True)))
+def joined(parts: list[Any]) -> Any:
+    """Trees of arrays with iterations on the first axis, one after another."""
+    return jax.tree.map(lambda *each: np.concatenate(each), *parts)

@@ -24,7 +24,7 @@ d,lag and more,-1,0,slow,FALSE
         ("resp.rt != 'slow' & resp.rt < 1", "a"),
         ("resp.rt == ''", "b"),
         ("lag >= '1min'", "c"),
-        ("lag != '1min'", "abd"),
+        ("lag >= 0 and lag != '1min'", "ab"),
         ("lag > correct", "bc"),
     ],
 )

@@ -2,13 +2,14 @@
 
 Each core has an experiment of its own, simulated from the curve that is fitted. Each method is
 credited with the smallest effective sample size among the deviance and the three `mu`, by one
-estimator. Warm-up is timed and compilation is not.
+estimator. Warm-up is timed and compilation is not. A peer that did not finish gets nan.
 
     python hierarchical.py [paper|default] [curve ...]
 """
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from functools import partial
@@ -82,10 +83,12 @@ def with_nutpie(centred, curve, prior, counts):
     command = ["uv", "run", "--quiet", "--script", "with_nutpie.py"]
     # Its warning about BLAS does not apply to the Numba code that nutpie runs.
     environment = os.environ | {"PYTHONWARNINGS": "ignore"}
-    printed = subprocess.check_output(
-        command, input=json.dumps(problem, default=np.ndarray.tolist), text=True, env=environment
-    )
-    seconds, draws = json.loads(printed.splitlines()[-1])
+    given = json.dumps(problem, default=np.ndarray.tolist)
+    done = subprocess.run(command, input=given, text=True, env=environment, stdout=subprocess.PIPE)
+    if done.returncode in (-signal.SIGALRM, 128 + signal.SIGALRM):
+        return Timed(np.nan, np.nan)
+    done.check_returncode()
+    seconds, draws = json.loads(done.stdout.splitlines()[-1])
     return Timed(_smallest_effective_size(draws), seconds)
 
 
@@ -110,7 +113,7 @@ def main(priors="paper", *curves):
             results, seconds = on_all_cores(partial(method, curve, prior), shares)
             rates.append(sum(results) / seconds)
         cells = " | ".join(f"{rate:,.0f}" for rate in rates)
-        print(f"| {name} | {priors} | {cells} | {rates[0] / max(rates[1:]):.0f}x |")
+        print(f"| {name} | {priors} | {cells} | {rates[0] / np.nanmax(rates[1:]):.0f}x |")
 
 
 if __name__ == "__main__":

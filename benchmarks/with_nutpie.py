@@ -7,6 +7,7 @@ It reads a problem as JSON, and prints the seconds of sampling and draws of `mu`
 """
 
 import json
+import signal
 import sys
 import time
 
@@ -50,6 +51,8 @@ def build(curve, centred, lags, correct, trials, guess, mean, sd, sd_scale, wish
 
 
 compiled = nutpie.compile_pymc_model(build(**json.load(sys.stdin)), var_names=["mu", "deviance"])
+# A run takes seconds, but under the default priors one may never end.
+signal.alarm(45)
 for draws in (10, 2000):
     began = time.perf_counter()
     trace = nutpie.sample(compiled, draws=draws, chains=1, cores=1, seed=1, progress_bar=False)

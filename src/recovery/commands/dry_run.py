@@ -14,7 +14,7 @@ from recovery.commands.progress import tell
 from recovery.commands.targets import Targets, always_enough, checkpoints
 from recovery.resources import cores, default_workers, gpus
 from recovery.study import Study
-from recovery.sweep.jobs import Job, divided, every_part, fits_in, missing_work
+from recovery.sweep.jobs import Job, bundled, divided, every_part, fits_in, missing_work
 from recovery.sweep.launcher import launcher_for
 from recovery.sweep.store import Store
 from recovery.sweep.timing import Timing, by_part, kernels_of, time_parts
@@ -60,6 +60,10 @@ def estimate(study: Study, folder: Path, progress: bool = True) -> xr.Dataset:
         missing[analysis] += (count := sum(job.fits for job in alike))
         seconds[analysis] += _seconds(alike, timing, workers)
         disk += count * timing.bytes_per_fit + _FILE_BYTES * sum(len(job.chunks) for job in alike)
+    # A cluster's tasks each keep to one part, and so share no simulations.
+    for bundle in () if on_cluster or not jobs else bundled(jobs, workers):
+        for job in bundle[1:]:
+            seconds[job.part.analysis] -= timings[job.part.label].simulating * job.seconds
 
     columns = len(study.candidates) * len(methods_of(study))
     scores = sum(len(span) for _, span in wanted) * columns

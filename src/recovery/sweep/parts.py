@@ -25,7 +25,7 @@ _SIMULATION_SECONDS = 4e-5
 
 
 @lru_cache(maxsize=1)
-def _simulated(chunks: Chunks) -> tuple[Counts, list[Drawn]]:
+def simulate_chunks(chunks: Chunks) -> tuple[Counts, list[Drawn]]:
     """Kept for the worker's next job, which is often another part of the same replications."""
     simulated = [simulate(cell, span) for cell, span in chunks]
     return concatenate([each.counts for each in simulated]), [each.truth for each in simulated]
@@ -66,7 +66,7 @@ class CurvePart:
             purposes = [([cell.stream, self.curve.name], span) for cell, span in chunks]
             return np.concatenate([sampler_keys(*purpose) for purpose in purposes])
 
-        counts, drawn = _simulated(chunks)
+        counts, drawn = simulate_chunks(chunks)
         truths = map(self._truth, (cell for cell, _ in chunks), drawn)
         truth = Truth(*map(np.concatenate, zip(*truths, strict=True)))
         batch = Batch(first_copy(self.curve), counts, chunks[0][0].task, self.priors, keys, truth)
@@ -105,7 +105,7 @@ class IdealPart:
         return _SIMULATION_SECONDS + 4e-6 * design.slots.size * len(self.generators)
 
     def compute(self, chunks: Chunks) -> Measured:
-        (counts, _), cell = _simulated(chunks), chunks[0][0]
+        (counts, _), cell = simulate_chunks(chunks), chunks[0][0]
         evidence = ideal_deviance(self.generators, counts, cell.task, cell.overdispersion)
         return {"evidence": evidence.T} | amount_of_data(counts.pooled())
 

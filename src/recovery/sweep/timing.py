@@ -13,6 +13,7 @@ import psutil
 
 from recovery.blocks import padded
 from recovery.sweep.jobs import Job, run_job
+from recovery.sweep.parts import simulate_chunks
 from recovery.workers import in_workers
 
 # A sampler's rare long reruns would dominate a shorter sample.
@@ -32,6 +33,8 @@ class Timing(NamedTuple):
     """The processor's seconds that the worker had used before."""
     bytes_per_fit: float
     memory: int
+    simulating: float = 0.0
+    """The part of `pace` that a job saves when the one before it had the same chunks."""
 
 
 def kernels_of(job: Job) -> tuple[int, int]:
@@ -77,6 +80,9 @@ def _time(job: Job) -> Timing:
     for each in (warm_up, warm_up, job):
         with tempfile.TemporaryDirectory() as scratch:
             start, before = time.perf_counter(), sum(compiling)
+            simulate_chunks.cache_clear()
+            simulate_chunks(each.chunks)
+            simulating = time.perf_counter() - start - (sum(compiling) - before)
             run_job(each, Path(scratch))
             seconds.append(time.perf_counter() - start - (sum(compiling) - before))
             stored = sum(path.stat().st_size for path in Path(scratch).rglob("*.npy"))
@@ -88,6 +94,7 @@ def _time(job: Job) -> Timing:
         starting=starting,
         bytes_per_fit=stored / job.fits,
         memory=psutil.Process().memory_info().rss,
+        simulating=simulating / job.seconds,
     )
 
 

@@ -101,7 +101,8 @@ def _pool(workers: int, parent: int) -> loky.ProcessPoolExecutor:
 def _live_pool(workers: int) -> loky.ProcessPoolExecutor:
     try:
         with _ctrl_c_postponed():
-            _pool(workers, os.getpid()).submit(int)
+            probe = _pool(workers, os.getpid()).submit(int)
+        probe.result()
     except loky.BrokenProcessPool:
         # A worker was killed while it had nothing to do.
         _pool.cache_clear()

@@ -1,4 +1,4 @@
-"""JAX as the kernels need it for speed. Only workers are set up so, never the caller."""
+"""JAX as the kernels need it. Only workers are set up so, never the caller."""
 
 import os
 import platform
@@ -9,9 +9,14 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-_XLA_FLAGS = (
+_BACKEND_OPTIONS = (
     # A whole loop becomes one function, and not a list of small ones that are dispatched in turn.
-    f"--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold={2**40}",
+    f"xla_cpu_small_while_loop_byte_threshold={2**40}",
+    # Unrolled copies of a loop round differently, so a fit would depend on its place in a block.
+    "xla_cpu_disable_loop_unrolling",
+)
+_XLA_FLAGS = (
+    f"--xla_backend_extra_options={','.join(_BACKEND_OPTIONS)}",
     "--xla_cpu_prefer_vector_width=512",
 )
 _CACHE_BYTES = 2**27

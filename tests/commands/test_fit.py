@@ -147,13 +147,12 @@ def test_the_criteria_follow_from_the_stored_draws(results, folder):
 
 def test_the_rate_of_forgetting_is_that_of_the_closed_form(results):
     one = results.sel(condition="pilot", statistic="estimate")
-    rates = one.estimate.sel(analysis="hierarchical", parameter="rate")
-    found = one.grid_forgetting_rate
-    expected = rates.sel(curve="power") / (1 + one.grid_lag)
-    np.testing.assert_allclose(found.sel(curve="power"), expected, rtol=0.02)
-    np.testing.assert_allclose(
-        found.sel(curve="exponential")[:30], rates.sel(curve="exponential"), rtol=0.02
-    )
+    for curve, fall in (("power", 1 + one.grid_lag[:30]), ("exponential", 1)):
+        own = one.sel(curve=curve, parameter="rate")
+        expected = own.estimate.sel(analysis="hierarchical") / fall
+        # The grid has a quarter of the draws: four errors of a median of 500 independent ones.
+        error = 1.25 * own.mu_sd.item() / 500**0.5
+        np.testing.assert_allclose(own.grid_forgetting_rate[:30], expected, rtol=4 * error)
 
 
 def test_the_study_file_runs(results, folder, tmp_path):

@@ -67,7 +67,7 @@ def from_the_prior(name, prior, experiments, rng):
 
 @pytest.mark.parametrize("name", CURVES)
 def test_simulation_based_calibration_under_the_default_priors(name):
-    curve, experiments = BUILT_IN[name], 256
+    curve, experiments = BUILT_IN[name], 512
     prior = Priors().for_curve(curve, (1, 60))
     mu, sd, counts = from_the_prior(name, prior, experiments, np.random.default_rng(0))
     keys = sampler_keys("calibration", range(experiments))

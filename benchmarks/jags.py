@@ -12,8 +12,9 @@ RETENTION = {
     "pareto": "a[i] * pow(1 + b[i] * lag[j], -c[i])",
 }
 WISHART = "omega ~ dwish(unit, 3)"
+# Untruncated, the slice sampler tries a value of 0, and JAGS stops.
 HUANG_WAND = """for (k in 1:3) {
-    mixing[k] ~ dgamma(0.5, pow(sd_scale[k], -2))
+    mixing[k] ~ dgamma(0.5, pow(sd_scale[k], -2)) T(1.0E-10, )
     for (l in 1:3) { rate[k, l] <- 4 * mixing[k] * unit[k, l] }
   }
   omega ~ dwish(rate, 4)"""
